@@ -1,0 +1,5 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+set(GUARDKIT_LIBRARIES PkgConfig::FFI PkgConfig::XXHASH Threads::Threads m ${CMAKE_DL_LIBS})

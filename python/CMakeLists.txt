@@ -1,0 +1,15 @@
+# Each folder of native/ is one extension module, guardkit._NAME, over the public API alone.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/native native/*)
+foreach(name IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS native/${name}/*.c)
+  Python_add_library(_${name} MODULE WITH_SOABI ${sources})
+  target_link_libraries(_${name} PRIVATE guardkit_static)
+  target_link_options(_${name} PRIVATE LINKER:--exclude-libs,ALL)
+  if(SKBUILD)
+    install(TARGETS _${name} DESTINATION guardkit COMPONENT python)
+  else()
+    # A development build is imported from the checkout.
+    set_target_properties(_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/guardkit)
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+"""Guards for torch.compile, checked at nearly the cost of reading memory."""

@@ -1,0 +1,13 @@
+# One Criterion program for each room, from the C files of the folder that mirrors it.
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+foreach(room IN LISTS GUARDKIT_ROOMS)
+  file(GLOB sources CONFIGURE_DEPENDS ${room}/test_*.c)
+  if(sources)
+    add_executable(test_${room} ${sources} ${support})
+    target_include_directories(test_${room} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_definitions(test_${room} PRIVATE _GNU_SOURCE)
+    target_link_libraries(test_${room} PRIVATE guardkit_static PkgConfig::CRITERION)
+    add_test(NAME ${room} COMMAND test_${room})
+  endif()
+endforeach()
