@@ -1,0 +1,9 @@
+# Each bench_*.c is a program of its own, which `make bench` runs.
+file(GLOB sources CONFIGURE_DEPENDS bench_*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${name} PRIVATE guardkit_static)
+endforeach()
