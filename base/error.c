@@ -1,4 +1,4 @@
-#include <guardkit/error.h>
+#include <guardkit/traceback.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,6 +32,7 @@ void gk_error_clear(gk_error *err) {
     if (err) {
         err->status = GK_OK;
         err->origin = GK_ORIGIN_UNSET;
+        gk_traceback_release(err->user_stack);
         err->user_stack = NULL;
         err->message[0] = '\0';
     }

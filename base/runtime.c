@@ -43,12 +43,18 @@ gk_status gk_runtime_create(const gk_runtime_options *options, gk_runtime **out,
         return GK_ERR_NO_MEMORY;
     }
     *runtime = initial;
+    for (size_t i = 0; i < GK_POOL_COUNT; i++) {
+        pthread_mutex_init(&runtime->pools[i].lock, NULL);
+    }
     *out = runtime;
     return GK_OK;
 }
 
 void gk_runtime_destroy(gk_runtime *runtime) {
     if (runtime) {
+        for (size_t i = 0; i < GK_POOL_COUNT; i++) {
+            pthread_mutex_destroy(&runtime->pools[i].lock);
+        }
         gk_free(runtime, runtime);
     }
 }

@@ -4,10 +4,21 @@
 
 #include <guardkit/runtime.h>
 
+#include <pthread.h>
 #include <string.h>
+
+/* The tables of intern.h. */
+typedef enum gk_pool_id { GK_POOL_TEXT, GK_POOL_FRAMES, GK_POOL_SOURCES, GK_POOL_COUNT } gk_pool_id;
+typedef struct gk_pool_entry gk_pool_entry;
+
+typedef struct gk_pool {
+    pthread_mutex_t lock;
+    gk_pool_entry *entries;
+} gk_pool;
 
 struct gk_runtime {
     gk_runtime_options options; /* `reallocate` is never NULL. */
+    gk_pool pools[GK_POOL_COUNT];
 };
 
 /* Zeroed room for `count` items, or NULL with GK_ERR_NO_MEMORY in `err`. Never NULL for zero. */

@@ -13,6 +13,11 @@ static inline gk_field_type gk_field_get_type(const gk_step *step) {
     return (gk_field_type)step->operand.tag;
 }
 
+/* Any other base makes a field miss. */
+static inline bool gk_field_has_base(gk_value base) {
+    return (base.kind == GK_VALUE_POINTER || base.kind == GK_VALUE_OBJECT) && base.as.pointer;
+}
+
 size_t gk_field_width(gk_field_type type);
 
 /* `address` need not be aligned. */

@@ -11,17 +11,71 @@ typedef struct gk_source gk_source;
 typedef struct gk_source_type gk_source_type;
 typedef struct gk_recorder gk_recorder;
 
-/* The numbers are those of torch._guards.GuardSource. */
+/* What a kind of source says about its values. */
+enum {
+    GK_TRAIT_LOCAL = 1 << 0,
+    GK_TRAIT_SPECIALIZED = 1 << 1,
+    GK_TRAIT_FSDP = 1 << 2,
+    GK_TRAIT_UNSPECIALIZED = 1 << 3,
+    GK_TRAIT_BUILTIN = 1 << 4,
+    GK_TRAIT_NO_SUBGUARDS = 1 << 5, /* Guards on the values inside it are not wanted. */
+    /* Also what "specialized" means to a host that specializes FSDP modules. */
+    GK_TRAIT_MODULE = GK_TRAIT_SPECIALIZED | GK_TRAIT_FSDP,
+};
+
+/* Which of a frame's namespaces a kind of source belongs to. */
+typedef enum gk_namespace {
+    GK_NAMESPACE_NONE,
+    GK_NAMESPACE_LOCAL,
+    GK_NAMESPACE_GLOBAL,
+} gk_namespace;
+
+/* Name, text, namespace, traits. The numbers, from 0, are those of torch._guards.GuardSource. */
+#define GK_SOURCE_KINDS(X)                                                                        \
+    X(LOCAL, "local", LOCAL, GK_TRAIT_LOCAL)                                                      \
+    X(GLOBAL, "global", GLOBAL, 0)                                                                \
+    X(LOCAL_SPECIALIZED_MODULE, "local_specialized_module", LOCAL,                                \
+      GK_TRAIT_LOCAL | GK_TRAIT_SPECIALIZED)                                                      \
+    X(GLOBAL_SPECIALIZED_MODULE, "global_specialized_module", GLOBAL, GK_TRAIT_SPECIALIZED)       \
+    X(CONSTANT, "constant", NONE, 0)                                                              \
+    X(RANDOM_VALUE, "random_value", LOCAL, 0)                                                     \
+    X(SHAPE_ENV, "shape_env", LOCAL, 0)                                                           \
+    X(LOCAL_FSDP_MODULE, "local_fsdp_module", LOCAL, GK_TRAIT_LOCAL | GK_TRAIT_FSDP)              \
+    X(GLOBAL_FSDP_MODULE, "global_fsdp_module", GLOBAL, GK_TRAIT_FSDP)                            \
+    X(BACKWARD_STATE, "backward_state", LOCAL, 0)                                                 \
+    X(EPHEMERAL, "ephemeral", LOCAL, 0)                                                           \
+    X(SYNTHETIC_LOCAL, "synthetic_local", LOCAL, GK_TRAIT_NO_SUBGUARDS)                           \
+    X(LOCAL_UNSPECIALIZED_MODULE, "local_unspecialized_module", LOCAL,                            \
+      GK_TRAIT_LOCAL | GK_TRAIT_UNSPECIALIZED)                                                    \
+    X(GLOBAL_UNSPECIALIZED_MODULE, "global_unspecialized_module", GLOBAL, GK_TRAIT_UNSPECIALIZED) \
+    X(LOCAL_UNSPECIALIZED_BUILTIN_MODULE, "local_unspecialized_builtin_module", LOCAL,            \
+      GK_TRAIT_LOCAL | GK_TRAIT_UNSPECIALIZED | GK_TRAIT_BUILTIN)                                 \
+    X(GLOBAL_UNSPECIALIZED_BUILTIN_MODULE, "global_unspecialized_builtin_module", GLOBAL,         \
+      GK_TRAIT_UNSPECIALIZED | GK_TRAIT_BUILTIN)                                                  \
+    X(TEMP_LOCAL, "temp_local", LOCAL, 0)
+
 typedef enum gk_source_kind {
-    GK_SOURCE_LOCAL = 0,
-    GK_SOURCE_GLOBAL = 1,
+#define GK_ROW(name, text, space, traits) GK_SOURCE_##name,
+    GK_SOURCE_KINDS(GK_ROW)
+#undef GK_ROW
 } gk_source_kind;
+
+/* Static text in lower case, or NULL if `kind` is none of the above. */
+GK_API const char *gk_source_kind_text(gk_source_kind kind);
+
+/* Whether `kind` has any of `traits`. */
+GK_API bool gk_source_kind_is(gk_source_kind kind, uint32_t traits);
+
+/* A constant belongs to neither namespace, and is refused. */
+GK_API GK_NODISCARD gk_status gk_source_kind_select(gk_source_kind kind, gk_namespace *out,
+                                                    gk_error *err);
 
 /* One link of a source, as its callbacks see it. */
 typedef struct gk_step {
     const gk_source_type *type;
     void *host;
     gk_value operand;
+    gk_runtime *runtime;
 } gk_step;
 
 /* How a host loads one sort of source. It must outlive the sources that use it. */
@@ -34,22 +88,31 @@ struct gk_source_type {
     /* Optional: see witness.h. Load without running code that could change anything, and note in
      * `recorder` all that the result depends on. `out` is borrowed. False where it cannot. */
     bool (*prove)(const gk_step *step, gk_recorder *recorder, gk_value base, gk_value *out);
+    /* Optional: see gk_source_emit(). Emit code that loads the value, after its base's code. */
+    gk_status (*emit)(const gk_step *step, void *codegen, gk_error *err);
 };
 
 enum {
     /* Its value says what its base is, as the tag of a union does. A load may rely on the checks
      * of its bases, and of their tags, and on no others. */
     GK_SOURCE_IS_TAG = 1 << 0,
+    /* These two also hold for every source that is chained on it. */
+    GK_SOURCE_IS_DICT_KEY = 1 << 1,
+    GK_SOURCE_IS_EPHEMERAL = 1 << 2,
 };
+
+/* The most bases that a source may have. */
+enum { GK_SOURCE_MAX_DEPTH = 65535 };
 
 typedef struct gk_source_spec {
     size_t size;
     const gk_source_type *type;
     gk_source *base;     /* NULL for a root. */
     gk_source_kind kind; /* Of a root. A chained source has its base's. */
-    /* Of a root, its text. Of a chained source, a template whose first "{}" is the base's name. */
+    /* Of a root, its text. Of a chained source, a template whose first "{}" is the base's name;
+     * one without it is the whole name. */
     const char *name;
-    gk_value operand;
+    gk_value operand; /* The source retains an object and copies text. */
     uint32_t flags;
 } gk_source_spec;
 
@@ -80,6 +143,7 @@ typedef enum gk_field_type {
 #undef GK_ROW
 } gk_field_type;
 
+/* Specs that agree in every member give the same source. GK_ERR_LIMIT past GK_SOURCE_MAX_DEPTH. */
 GK_API GK_NODISCARD gk_status gk_source_create(gk_runtime *runtime, const gk_source_spec *spec,
                                                gk_source **out, gk_error *err);
 
@@ -93,11 +157,53 @@ GK_API void gk_source_release(gk_source *source);
 
 /* Borrowed; NULL for a root. */
 GK_API gk_source *gk_source_base(const gk_source *source);
+/* Borrowed; a root is its own. */
+GK_API gk_source *gk_source_root(gk_source *source);
+/* The number of its bases. */
+GK_API size_t gk_source_depth(const gk_source *source);
+/* Whether `source` is `base`, or is chained on it at any depth. */
+GK_API bool gk_source_derives_from(const gk_source *source, const gk_source *base);
+GK_API gk_runtime *gk_source_runtime(const gk_source *source);
+GK_API gk_source_kind gk_source_get_kind(const gk_source *source);
+/* Of its type's name and its fields, bases included. */
+GK_API uint64_t gk_source_hash(const gk_source *source);
 GK_API const gk_step *gk_source_step(const gk_source *source);
 GK_API uint32_t gk_source_flags(const gk_source *source);
 
-/* Write the name as snprintf() would, and return its full length. */
+/* Write the name as snprintf() would, and return its full length. The length alone, with a
+ * capacity of zero, takes constant time. */
 GK_API size_t gk_source_name(const gk_source *source, char *buffer, size_t capacity);
+
+/* Call the emit hook of each link, root first. GK_ERR_UNSUPPORTED, before any call, if a link has
+ * none, as the built-in types do not.
+ *
+ * Host code: the hooks. */
+GK_API GK_NODISCARD gk_status gk_source_emit(const gk_source *source, void *codegen, gk_error *err);
+
+/* Give a new reference to what should stand for `source`, which may be `source`. */
+typedef gk_status (*gk_source_transform_fn)(void *context, gk_source *source, gk_source **out,
+                                            gk_error *err);
+
+/* Rebuild `source` from the root up: each link is put on its transformed base, then transformed.
+ *
+ * Host code: `transform`. */
+GK_API GK_NODISCARD gk_status gk_source_clone(const gk_source *source,
+                                              gk_source_transform_fn transform, void *context,
+                                              gk_source **out, gk_error *err);
+
+/* The values of sources in one scope, each loaded once. It retains the scope, and every source
+ * and value that it has found. */
+typedef struct gk_lookup gk_lookup;
+
+GK_API GK_NODISCARD gk_status gk_lookup_create(gk_runtime *runtime, gk_value scope, gk_lookup **out,
+                                               gk_error *err);
+GK_API void gk_lookup_destroy(gk_lookup *lookup);
+
+/* On GK_PASS, `out` is borrowed from `lookup`. Misses and failures are not remembered.
+ *
+ * Host code: the loads of the links that have no value yet, bases first. */
+GK_API gk_verdict gk_lookup_value(gk_lookup *lookup, gk_source *source, gk_value *out,
+                                  gk_error *err);
 
 GK_END_DECLS
 
