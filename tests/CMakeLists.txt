@@ -1,13 +1,60 @@
-# One Criterion program for each room, from the C files of the folder that mirrors it.
 guardkit_find_module(criterion libcriterion-dev)
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE)
+link_libraries(guardkit_static)
+
+# An archive, so that a program without Criterion takes only the files that it calls.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
+if(support)
+  add_library(test_support STATIC ${support})
+  target_include_directories(test_support SYSTEM PRIVATE ${criterion_INCLUDE_DIRS})
+  link_libraries(test_support)
+endif()
+
+# One Criterion program for each room, from the C files of the folder that mirrors it.
 foreach(room IN LISTS GUARDKIT_ROOMS)
   file(GLOB sources CONFIGURE_DEPENDS ${room}/test_*.c)
   if(sources)
-    add_executable(test_${room} ${sources} ${support})
-    target_include_directories(test_${room} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_compile_definitions(test_${room} PRIVATE _GNU_SOURCE)
-    target_link_libraries(test_${room} PRIVATE guardkit_static PkgConfig::criterion)
+    add_executable(test_${room} ${sources})
+    target_link_libraries(test_${room} PRIVATE PkgConfig::criterion)
     add_test(NAME ${room} COMMAND test_${room})
+    # Criterion counts a test as passed although LeakSanitizer fails its process at exit.
+    set_tests_properties(${room} PROPERTIES FAIL_REGULAR_EXPRESSION "SUMMARY: [A-Za-z]+Sanitizer")
   endif()
+endforeach()
+
+# Each file of threads/ is a plain program, because Criterion's runner crashes under
+# ThreadSanitizer: it maps memory at addresses that the sanitizer reserves.
+add_custom_target(thread_tests)
+file(GLOB sources CONFIGURE_DEPENDS threads/*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(threads_${name} ${source})
+  # Keeps assert() alive in these programs.
+  target_compile_options(threads_${name} PRIVATE -UNDEBUG)
+  add_dependencies(thread_tests threads_${name})
+  add_test(NAME threads_${name} COMMAND threads_${name})
+  set_tests_properties(threads_${name} PROPERTIES LABELS threads)
+endforeach()
+
+# Each file of fuzz/ is a libFuzzer target, whose seeds, if any, are in the folder of its name.
+# Other builds only compile it.
+set(GUARDKIT_FUZZ_SECONDS 20 CACHE STRING "How long each fuzz target runs")
+add_custom_target(fuzz_tests)
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(GUARDKIT_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz_tests fuzz_${name})
+    file(GLOB seeds CONFIGURE_DEPENDS fuzz/${name})
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    add_test(NAME fuzz_${name}
+             COMMAND fuzz_${name} -max_total_time=${GUARDKIT_FUZZ_SECONDS} corpus/${name} ${seeds})
+    set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_compile_options(fuzz_${name} PRIVATE -UNDEBUG)
 endforeach()

@@ -1,0 +1,108 @@
+# Every target does its own set-up. PYTHON=/path/to/python uses an environment that you have.
+# Paths here are relative or quoted, so the checkout's may hold spaces.
+
+BUILD_PACKAGES := build-essential cmake ninja-build pkg-config \
+	libdlpack-dev libffi-dev libjansson-dev libxxhash-dev uthash-dev
+TEST_PACKAGES := libcriterion-dev liblua5.4-dev libtcc-dev lua5.4
+LINT_PACKAGES := clang-format clang-tidy git
+FUZZ_PACKAGES := clang libclang-rt-dev
+
+# The pairs of `make matrix`, each as CPython-PyTorch.
+MATRIX := 3.11-2.11 3.11-2.16 3.12-2.11 3.12-2.16 3.14-2.11 3.14-2.16
+FUZZ_SECONDS := 20
+
+ifndef PYTHON
+PYTHON := $(CURDIR)/.venv/bin/python
+SET_UP_ENVIRONMENT := scripts/make-environment.sh .venv
+endif
+WITH_PACKAGE := PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench" "$(PYTHON)"
+PYTHON_OPTIONS := -DGUARDKIT_PYTHON=ON -DPython_EXECUTABLE="$$(command -v "$(PYTHON)")"
+PYTHON_TAG = $(shell "$(PYTHON)" -c 'import sys; print(sys.implementation.cache_tag)')
+
+# Older sanitizers crash at random on kernels that randomize addresses widely.
+CTEST = $(shell setarch -R true 2>/dev/null && echo setarch -R) \
+	ctest --output-on-failure --parallel 2 --timeout 300
+
+# $(call configure,FOLDER,OPTIONS) and $(call build,FOLDER,OPTIONS,TARGET) work in build/FOLDER.
+configure = cmake -S . -B build/$1 -GNinja --log-level=WARNING $2
+build = $(call configure,$1,$2) && cmake --build build/$1 --target $(or $3,all)
+comma := ,
+
+.NOTPARALLEL:
+.PHONY: demo test test-c test-sanitized test-threads test-installed test-python lint bench fuzz \
+	wheel matrix clean extension environment build-packages test-packages
+
+demo: extension
+	$(WITH_PACKAGE) examples/demo.py
+
+test: test-c test-sanitized test-threads test-installed test-python
+
+test-c: test-packages
+	$(call build,plain)
+	cd build/plain && $(CTEST) --no-tests=error
+
+test-sanitized: test-packages
+	$(call build,sanitized,-DGUARDKIT_SANITIZE=address$(comma)undefined)
+	cd build/sanitized && $(CTEST) --no-tests=error
+
+test-threads: test-packages
+	$(call build,threads,-DGUARDKIT_SANITIZE=thread,thread_tests)
+	cd build/threads && $(CTEST) --label-regex threads
+
+test-installed: test-packages
+	scripts/test-installed.sh
+
+test-python: extension
+	OMP_NUM_THREADS=1 $(WITH_PACKAGE) -m pytest --numprocesses 2 --dist worksteal $(PYTEST_OPTIONS)
+
+lint: environment
+	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+	"$(PYTHON)" scripts/check_rooms.py
+	"$(PYTHON)" -m ruff check
+	"$(PYTHON)" -m ruff format --check
+	"$(PYTHON)" -m mypy
+	$(call configure,lint-$(PYTHON_TAG),$(PYTHON_OPTIONS))
+	scripts/lint-c.sh build/lint-$(PYTHON_TAG)
+
+bench: test-packages extension
+	$(call build,plain)
+	@status=0; \
+	for program in $(patsubst %.c,build/plain/%,$(wildcard bench/bench_*.c)); do \
+		printf '\n== %s\n' $$program; $$program || status=1; \
+	done; \
+	for script in $(wildcard bench/bench_*.py); do \
+		printf '\n== %s\n' $$script; $(WITH_PACKAGE) $$script || status=1; \
+	done; \
+	exit $$status
+
+fuzz:
+	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(FUZZ_PACKAGES)
+	$(call build,fuzz,-DCMAKE_C_COMPILER=clang -DGUARDKIT_SANITIZE=address$(comma)undefined \
+		-DGUARDKIT_FUZZ=ON -DGUARDKIT_FUZZ_SECONDS=$(FUZZ_SECONDS),fuzz_tests)
+	cd build/fuzz && $(CTEST) --label-regex fuzz --timeout $$((2 * $(FUZZ_SECONDS) + 60))
+
+wheel: build-packages environment
+	scripts/make-wheel.sh "$(PYTHON)"
+
+matrix:
+	@failed=; \
+	for pair in $(MATRIX); do \
+		scripts/make-environment.sh .venv-$$pair $${pair%-*} $${pair#*-} && \
+		$(MAKE) test-python PYTHON="$(CURDIR)/.venv-$$pair/bin/python" || failed="$$failed $$pair"; \
+	done; \
+	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
+
+clean:
+	rm -rf build dist python/guardkit/*.so
+
+extension: build-packages environment
+	$(call build,$(PYTHON_TAG),-DBUILD_TESTING=OFF $(PYTHON_OPTIONS))
+
+environment:
+	@$(SET_UP_ENVIRONMENT)
+
+build-packages:
+	@scripts/install-packages.sh $(BUILD_PACKAGES)
+
+test-packages:
+	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES)

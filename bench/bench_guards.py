@@ -1,0 +1,83 @@
+"""Guard cost under torch.compile: stock Dynamo's divided by guardkit's, beside the targets.
+
+Each figure is the median of several runs of guard_cost.py, each in a process of its own.
+
+    bench_guards.py                  # every workload
+    bench_guards.py llama --runs 1
+"""
+
+import argparse
+import json
+import platform
+import statistics
+import subprocess
+import sys
+
+import torch
+
+import guard_cost
+
+ENGINES = ("stock", "stock-tuned", "guardkit")
+
+# The least ratios, warm and cold. None asks for no more than stock's cost plus the noise.
+TARGETS = {
+    "llama": (8, 10),
+    "resnet": (8, 10),
+    "bert": (6, 10),
+    "decode": (6, 5),
+    "layer": (4, 3),
+    "mlp": (1, 0.9),
+    "add": (0.9, None),
+}
+ROW = "{:<9}{:<7}{:>10}{:>13}{:>10}{:>8}{:>8}{:>14}  {}"
+
+
+def run_once(workload: str) -> dict:
+    command = [sys.executable, guard_cost.__file__, workload, "--engines", *ENGINES]
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return json.loads(output.splitlines()[-1])
+
+
+def row(workload: str, caches: str, target: float | None, runs: list[dict]) -> str:
+    costs = [run[caches]["guard_us"] for run in runs]
+    calls = [run[caches]["call_us"] for run in runs]
+    noise = statistics.median(abs(call["none"] - call["control"]) for call in calls)
+    ratio = statistics.median(cost["stock"] / cost["guardkit"] for cost in costs)
+    if target is None:
+        met = statistics.median(cost["guardkit"] - cost["stock"] for cost in costs) <= noise
+    else:
+        met = ratio >= target
+    return ROW.format(
+        workload,
+        caches,
+        *(f"{statistics.median(cost[engine] for cost in costs):.1f}" for engine in ENGINES),
+        f"{noise:.1f}",
+        f"{ratio:.2f}x",
+        "within noise" if target is None else f"{target}x",
+        "met" if met else "MISSED",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(TARGETS)}")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    if unknown := sorted(set(options.workloads) - set(TARGETS)):
+        parser.error(f"unknown workloads: {', '.join(unknown)}")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+
+    print(f"CPython {platform.python_version()}, PyTorch {torch.__version__}")
+    print(f"Microseconds of guards in a call, the median of {options.runs} run(s)")
+    print(ROW.format("workload", "caches", *ENGINES, "noise", "ratio", "target", "").rstrip())
+    for workload in options.workloads or TARGETS:
+        runs = [run_once(workload) for _ in range(options.runs)]
+        for caches, target in zip(("warm", "cold"), TARGETS[workload], strict=True):
+            print(row(workload, caches, target, runs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
