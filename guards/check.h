@@ -31,4 +31,9 @@ const gk_check *gk_checks_items(const gk_checks *checks, size_t *count);
 gk_verdict gk_check_apply(const gk_runtime *runtime, const gk_check *check, const gk_value *values,
                           gk_error *err);
 
+/* Whether it runs after all the others, and no load relies on it. */
+static inline bool gk_check_is_late(const gk_check *check) {
+    return check->kind == GK_CHECK_EXPR || check->test.value_count > 1;
+}
+
 #endif

@@ -30,6 +30,9 @@ struct gk_predicate {
     bool (*prove)(const gk_test *test, gk_recorder *recorder, const gk_value *values);
 };
 
+/* What gk_checks_options gave for the namespace of the guard that is being lowered. */
+GK_API void *gk_builder_context(const gk_builder *builder);
+
 /* Each function adds one check for the guard that is being lowered. A source that has no value
  * makes its checks miss. */
 
@@ -37,7 +40,8 @@ struct gk_predicate {
 GK_API GK_NODISCARD gk_status gk_builder_require_present(gk_builder *builder, gk_source *source,
                                                          gk_error *err);
 
-/* Its value is `expected`, by gk_value_identical(). An expected object is retained. */
+/* Its value is `expected`, by gk_value_identical(). An expected object is retained, and text is
+ * compared by its characters. */
 GK_API GK_NODISCARD gk_status gk_builder_require_identical(gk_builder *builder, gk_source *source,
                                                            gk_value expected, gk_error *err);
 
@@ -68,7 +72,7 @@ typedef struct gk_expr_spec {
     size_t arg_count;
 } gk_expr_spec;
 
-/* The expression is true. */
+/* The expression is true. One with no sources is given the guard's. */
 GK_API GK_NODISCARD gk_status gk_builder_require_expr(gk_builder *builder, const gk_expr_spec *spec,
                                                       gk_error *err);
 

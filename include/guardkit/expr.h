@@ -60,8 +60,25 @@ typedef struct gk_expr_node {
     gk_value value; /* Of CONSTANT, a bool, int or float. Of OPERAND, the source's index. */
 } gk_expr_node;
 
-/* The most values that an expression may have pending at once. */
-enum { GK_EXPR_MAX_DEPTH = 256 };
+enum {
+    GK_EXPR_MAX_DEPTH = 256, /* The most values that an expression may have pending at once. */
+    GK_EXPR_MAX_NODES = 1 << 20,
+};
+
+static inline gk_expr_node gk_expr_constant(gk_value number) {
+    gk_expr_node node = {GK_EXPR_CONSTANT, number};
+    return node;
+}
+
+static inline gk_expr_node gk_expr_operand(uint32_t source_index) {
+    gk_expr_node node = {GK_EXPR_OPERAND, gk_value_int(source_index)};
+    return node;
+}
+
+static inline gk_expr_node gk_expr_operator(gk_expr_op op) {
+    gk_expr_node node = {op, gk_value_none()};
+    return node;
+}
 
 GK_END_DECLS
 

@@ -30,8 +30,8 @@ GK_API gk_guard *gk_guard_set_next_of(const gk_guard_set *set, const gk_source *
 /* Borrow the member that equals `guard`, or NULL. */
 GK_API gk_guard *gk_guard_set_find(const gk_guard_set *set, const gk_guard *guard);
 
-/* An XXH3 hash of the members that ignores their order, in O(1). It covers addresses, so it has
- * meaning only in this process and while the members live. */
+/* An XXH3 hash of the members that ignores their order, in O(1). It covers the addresses of
+ * types and objects, so it has meaning only in this process, and while those live. */
 GK_API uint64_t gk_guard_set_fingerprint(const gk_guard_set *set);
 
 /* Whether they have equal members, in any order. */

@@ -1,0 +1,76 @@
+/* What each kind of check means. */
+#include "guards/check.h"
+
+#include "base/intern.h"
+#include "guards/expr.h"
+
+static gk_verdict verdict_of(bool holds) {
+    return holds ? GK_PASS : GK_MISS;
+}
+
+static gk_verdict apply_distinct(const gk_runtime *runtime, const gk_value *values, uint32_t count,
+                                 gk_error *err) {
+    enum { STACK_SLOTS = 2048 };
+    uint32_t on_stack[STACK_SLOTS];
+    size_t slot_count = 4;
+    while (slot_count < 2 * (size_t)count) {
+        slot_count *= 2;
+    }
+    uint32_t *slots = slot_count <= STACK_SLOTS
+                          ? memset(on_stack, 0, slot_count * sizeof *on_stack)
+                          : gk_allocate(runtime, slot_count, sizeof *on_stack, err);
+    if (!slots) {
+        return GK_FAILED;
+    }
+    bool distinct = true;
+    for (uint32_t i = 0; distinct && i < count; i++) {
+        /* As an integer, so that the characters of text are not read. */
+        size_t at = gk_value_hash(gk_value_int(values[i].as.integer), 0) & (slot_count - 1);
+        while (slots[at] && !gk_value_identical(values[slots[at] - 1], values[i])) {
+            at = (at + 1) & (slot_count - 1);
+        }
+        distinct = !slots[at];
+        slots[at] = i + 1;
+    }
+    if (slots != on_stack) {
+        gk_free(runtime, slots);
+    }
+    return verdict_of(distinct);
+}
+
+static gk_verdict apply_expr(const gk_check *check, const gk_value *values, gk_error *err) {
+    gk_number result = gk_expr_evaluate(check->nodes, check->node_count, values);
+    if (!gk_number_is_fault(result)) {
+        return verdict_of(gk_number_is_true(result));
+    }
+    if (result.kind != GK_NUMBER_RAISED && check->test.predicate) {
+        return check->test.predicate->test(&check->test, values, err);
+    }
+    if (result.kind != GK_NUMBER_OVERFLOW) {
+        return GK_MISS;
+    }
+    char name[GK_ERROR_MESSAGE_SIZE];
+    gk_source_name(check->sources[0], name, sizeof name);
+    gk_error_set(err, GK_ERR_OVERFLOW, "an integer does not fit 64 bits in an expression over '%s'",
+                 name);
+    return GK_FAILED;
+}
+
+gk_verdict gk_check_apply(const gk_runtime *runtime, const gk_check *check, const gk_value *values,
+                          gk_error *err) {
+    switch (check->kind) {
+    case GK_CHECK_PRESENT:
+        break;
+    case GK_CHECK_IDENTICAL:
+        return verdict_of(gk_value_identical(values[0], check->test.args[0]));
+    case GK_CHECK_PREDICATE:
+        return check->test.predicate->test(&check->test, values, err);
+    case GK_CHECK_SAME:
+        return verdict_of(gk_value_identical(values[0], values[1]));
+    case GK_CHECK_DISTINCT:
+        return apply_distinct(runtime, values, check->test.value_count, err);
+    case GK_CHECK_EXPR:
+        return apply_expr(check, values, err);
+    }
+    return GK_PASS;
+}

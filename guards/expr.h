@@ -1,0 +1,19 @@
+/* An expression is validated once, so that evaluating it needs no test of its shape. */
+#ifndef GK_GUARDS_EXPR_H
+#define GK_GUARDS_EXPR_H
+
+#include "guards/number.h"
+
+#include <guardkit/builder.h>
+
+/* `op` is valid. */
+unsigned gk_expr_arity(gk_expr_op op);
+
+/* Copy the host's `spec`, and refuse it unless its nodes are a valid expression. */
+GK_NODISCARD gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec,
+                                         gk_error *err);
+
+/* The value of a valid expression. Never allocates. */
+gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands);
+
+#endif
