@@ -1,0 +1,211 @@
+/* Chooses the evaluators for a check. The program is shared by all threads; the witnesses, the
+ * probe and the plan's own scratch belong to whichever check has set `busy`. */
+#include <guardkit/plan.h>
+
+#include "dispatch/probe.h"
+
+#include <stdalign.h>
+
+enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
+
+struct gk_plan {
+    atomic_bool busy;
+    gk_tier tier;
+    gk_run run;
+    gk_program program;
+    gk_sites sites;
+    gk_probe probe;
+    gk_checks *checks;
+    const gk_runtime *runtime;
+    void *scratch;
+};
+
+static bool uses_witnesses(const gk_plan *plan) {
+    return plan->tier == GK_TIER_WITNESS || plan->tier == GK_TIER_VERIFY;
+}
+
+static gk_status prepare(gk_plan *plan, gk_watches *watches, gk_error *err) {
+    bool witnessed = uses_witnesses(plan);
+    gk_status status = gk_program_init(&plan->program, plan->checks, err);
+    if (status == GK_OK && witnessed) {
+        status = gk_sites_init(&plan->sites, plan->runtime, watches, &plan->program, err);
+    }
+    if (status != GK_OK) {
+        return status;
+    }
+    plan->scratch =
+        gk_allocate(plan->runtime, 1, gk_run_scratch_size(&plan->program, witnessed), err);
+    if (!plan->scratch) {
+        return GK_ERR_NO_MEMORY;
+    }
+    const uint64_t *effects = watches ? gk_watches_effects(watches) : NULL;
+    gk_run_init(&plan->run, plan->runtime, &plan->program, effects, witnessed, plan->scratch);
+    return GK_OK;
+}
+
+gk_status gk_plan_create(gk_checks *checks, const gk_plan_options *options, gk_plan **out,
+                         gk_error *err) {
+    gk_plan_options chosen;
+    gk_status status = gk_read_sized(&chosen, sizeof chosen, options, "gk_plan_options", err);
+    if (status != GK_OK) {
+        return status;
+    }
+    if (!checks) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "a plan needs checks");
+    }
+    if ((unsigned)chosen.tier > GK_TIER_VERIFY) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "%d is not a tier", (int)chosen.tier);
+    }
+    gk_plan *plan = gk_allocate(gk_checks_runtime(checks), 1, sizeof *plan, err);
+    if (!plan) {
+        return GK_ERR_NO_MEMORY;
+    }
+    plan->tier = chosen.tier;
+    plan->runtime = gk_checks_runtime(checks);
+    plan->checks = gk_checks_retain(checks);
+    status = prepare(plan, chosen.watches, err);
+    if (status != GK_OK) {
+        gk_plan_destroy(plan);
+        return status;
+    }
+    *out = plan;
+    return GK_OK;
+}
+
+void gk_plan_destroy(gk_plan *plan) {
+    if (!plan) {
+        return;
+    }
+    if (plan->sites.program) {
+        gk_sites_clear(&plan->sites);
+    }
+    gk_program_clear(plan->runtime, &plan->program);
+    gk_free(plan->runtime, plan->scratch);
+    gk_checks_release(plan->checks);
+    gk_free(plan->runtime, plan);
+}
+
+gk_checks *gk_plan_checks(const gk_plan *plan) {
+    return plan->checks;
+}
+
+static gk_verdict run_program(gk_run *run, gk_error *err) {
+    gk_verdict verdict = gk_run_ops(run, 0, run->program->op_count, err);
+    if (verdict == GK_PASS && run->program->relation_count) {
+        verdict = gk_run_relations(run, 0, run->program->relation_count, err);
+    }
+    return verdict;
+}
+
+static const gk_guard *failed_guard(const gk_run *run) {
+    const gk_program *program = run->program;
+    return run->failed < program->op_count
+               ? program->origins[run->failed].guard
+               : program->relations[run->failed - program->op_count].check->guard;
+}
+
+/* The plan alone, with no state that another check could be using. */
+static gk_verdict check_apart(const gk_plan *plan, gk_value scope, gk_outcome *outcome,
+                              gk_error *err) {
+    alignas(max_align_t) char local[STACK_SCRATCH];
+    size_t size = gk_run_scratch_size(&plan->program, false);
+    void *scratch = size <= sizeof local ? local : gk_allocate(plan->runtime, 1, size, err);
+    if (!scratch) {
+        return GK_FAILED;
+    }
+    gk_run run;
+    gk_run_init(&run, plan->runtime, &plan->program, NULL, false, scratch);
+    run.slots[0] = scope;
+    gk_verdict verdict = run_program(&run, err);
+    outcome->failed = verdict == GK_MISS ? failed_guard(&run) : NULL;
+    gk_run_release(&run);
+    if (scratch != local) {
+        gk_free(plan->runtime, scratch);
+    }
+    return verdict;
+}
+
+static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *err) {
+    gk_run *run = &plan->run;
+    run->sites = &plan->sites;
+    gk_verdict verdict = run_program(run, err);
+    run->sites = NULL;
+    outcome->witnesses_broken = run->broken_count;
+    if (verdict == GK_PASS && !gk_run_confirm(run)) {
+        outcome->witnesses_broken++;
+        gk_run_release(run);
+        return run_program(run, err);
+    }
+    outcome->witnesses_held = run->reliance_count;
+    for (uint32_t i = 0; verdict == GK_PASS && i < run->wish_count; i++) {
+        gk_sites_record(&plan->sites, run->wishes[i].load, run->wishes[i].value);
+    }
+    return verdict;
+}
+
+static gk_verdict check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome,
+                                 gk_error *err) {
+    gk_run *run = &plan->run;
+    gk_verdict verdict = GK_MISS;
+    run->slots[0] = scope;
+    if (!plan->probe.chances || !gk_probe_misses(&plan->probe, run)) {
+        verdict = uses_witnesses(plan) ? run_witnessed(plan, outcome, err) : run_program(run, err);
+        if (verdict == GK_MISS) {
+            gk_probe_aim(&plan->probe, &plan->program, run->failed);
+        }
+        gk_run_release(run);
+    }
+    outcome->failed = verdict == GK_MISS ? failed_guard(run) : NULL;
+    return verdict;
+}
+
+static gk_verdict check_quickly(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    if (atomic_load_explicit(&plan->busy, memory_order_relaxed) ||
+        atomic_exchange_explicit(&plan->busy, true, memory_order_acquire)) {
+        return check_apart(plan, scope, outcome, err);
+    }
+    gk_verdict verdict = check_as_owner(plan, scope, outcome, err);
+    atomic_store_explicit(&plan->busy, false, memory_order_release);
+    return verdict;
+}
+
+static const char *spell(gk_verdict verdict) {
+    return verdict == GK_PASS ? "passes" : "misses";
+}
+
+static gk_verdict verify(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    gk_outcome apart = {0};
+    const gk_guard *failed = NULL;
+    gk_verdict witness = check_quickly(plan, scope, outcome, err);
+    gk_verdict alone = witness == GK_FAILED ? GK_FAILED : check_apart(plan, scope, &apart, err);
+    gk_verdict reference =
+        alone == GK_FAILED ? GK_FAILED : gk_checks_evaluate(plan->checks, scope, &failed, err);
+    if (reference == GK_FAILED || (witness == reference && alone == reference)) {
+        return reference;
+    }
+    if (reference == GK_PASS) {
+        failed = alone == GK_MISS ? apart.failed : outcome->failed;
+    }
+    char name[NAME_SIZE];
+    gk_source_name(gk_guard_source(failed), name, sizeof name);
+    gk_error_set(err, GK_ERR_DISAGREEMENT,
+                 "the evaluators disagree on the guard %s of %s: the witness %s, the plan %s and "
+                 "the reference %s",
+                 gk_guard_get_type(failed)->name, name, spell(witness), spell(alone),
+                 spell(reference));
+    return GK_FAILED;
+}
+
+gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    gk_outcome unwanted;
+    outcome = outcome ? outcome : &unwanted;
+    *outcome = (gk_outcome){0};
+    switch (plan->tier) {
+    case GK_TIER_REFERENCE:
+        return gk_checks_evaluate(plan->checks, scope, &outcome->failed, err);
+    case GK_TIER_VERIFY:
+        return verify(plan, scope, outcome, err);
+    default:
+        return check_quickly(plan, scope, outcome, err);
+    }
+}
