@@ -1,0 +1,33 @@
+/* The whole API. Its conventions are in error.h. */
+#ifndef GUARDKIT_GUARDKIT_H
+#define GUARDKIT_GUARDKIT_H
+
+#include <guardkit/builder.h>
+#include <guardkit/checkpoint.h>
+#include <guardkit/checks.h>
+#include <guardkit/compile_context.h>
+#include <guardkit/compile_id.h>
+#include <guardkit/dlpack.h>
+#include <guardkit/error.h>
+#include <guardkit/export.h>
+#include <guardkit/expr.h>
+#include <guardkit/fake_detection.h>
+#include <guardkit/fake_mode.h>
+#include <guardkit/guard.h>
+#include <guardkit/guard_set.h>
+#include <guardkit/guard_text.h>
+#include <guardkit/guards_context.h>
+#include <guardkit/named_state.h>
+#include <guardkit/plan.h>
+#include <guardkit/runtime.h>
+#include <guardkit/scope.h>
+#include <guardkit/source.h>
+#include <guardkit/storage.h>
+#include <guardkit/tensor.h>
+#include <guardkit/traceback.h>
+#include <guardkit/tracing.h>
+#include <guardkit/tracing_context.h>
+#include <guardkit/value.h>
+#include <guardkit/witness.h>
+
+#endif
