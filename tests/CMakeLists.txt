@@ -18,8 +18,9 @@ foreach(room IN LISTS GUARDKIT_ROOMS)
     add_executable(test_${room} ${sources})
     target_link_libraries(test_${room} PRIVATE PkgConfig::criterion)
     add_test(NAME ${room} COMMAND test_${room})
-    # Criterion counts a test as passed although LeakSanitizer fails its process at exit.
-    set_tests_properties(${room} PROPERTIES FAIL_REGULAR_EXPRESSION "SUMMARY: [A-Za-z]+Sanitizer")
+    # Criterion counts a test as passed although its teardown fails, or LeakSanitizer at its exit.
+    set_tests_properties(${room} PROPERTIES FAIL_REGULAR_EXPRESSION
+                         "SUMMARY: [A-Za-z]+Sanitizer|Assertion Failed|setup or teardown")
   endif()
 endforeach()
 
