@@ -31,11 +31,16 @@ create_with_conda() {
     fi
 }
 
+# Runs it, because pyenv's shim is there whether or not its version is selected.
+find_python() {
+    local command=("python$1" -c 'import sys; print(sys.executable)')
+    "${command[@]}" || PYENV_VERSION=$1 "${command[@]}"
+}
+
 create_with_venv() {
-    local version
+    local version executable
     for version in ${python_version:-3.14 3.13 3.12 3.11}; do
-        # Run it: a version manager's shim may be there without the version behind it.
-        if executable=$("python$version" -c 'import sys; print(sys.executable)' 2>/dev/null); then
+        if executable=$(find_python "$version" 2>/dev/null); then
             if [[ $executable == /usr/bin/* || $executable == /bin/* ]]; then
                 scripts/install-packages.sh "python$version-dev" "python$version-venv"
             fi
