@@ -13,17 +13,16 @@ static const gk_source **list_links(const gk_source *source, gk_error *err) {
 }
 
 gk_status gk_source_emit(const gk_source *source, void *codegen, gk_error *err) {
-    const gk_source **links = list_links(source, err);
-    if (!links) {
-        return GK_ERR_NO_MEMORY;
-    }
-    gk_status status = GK_OK;
-    for (size_t i = 0; status == GK_OK && i <= source->depth; i++) {
-        if (!GK_PROVIDES(links[i]->step.type, emit)) {
-            status = gk_error_set(err, GK_ERR_UNSUPPORTED, "sources of type %s cannot emit code",
-                                  links[i]->step.type->name);
+    const gk_source *link = source;
+    do {
+        if (!GK_PROVIDES(link->step.type, emit)) {
+            return gk_error_set(err, GK_ERR_UNSUPPORTED, "sources of type %s cannot emit code",
+                                link->step.type->name);
         }
-    }
+        link = link->base;
+    } while (link);
+    const gk_source **links = list_links(source, err);
+    gk_status status = links ? GK_OK : GK_ERR_NO_MEMORY;
     for (size_t i = 0; status == GK_OK && i <= source->depth; i++) {
         status = links[i]->step.type->emit(&links[i]->step, codegen, err);
     }

@@ -209,6 +209,14 @@ Test(source, emits_nothing_if_a_link_has_no_hook) {
     cr_assert_eq(code, 0);
 }
 
+Test(source, emits_nothing_if_it_cannot_allocate) {
+    gk_source *source = digit(NULL, "x", 1);
+    int64_t code = 0;
+    test_host_fail(&host, 1, false);
+    cr_assert_eq(gk_source_emit(source, &code, NULL), GK_ERR_NO_MEMORY);
+    cr_assert_eq(code, 0);
+}
+
 /* Renames the root, and notes the operands in the order in which it sees them. */
 static gk_status rename_root(void *seen, gk_source *source, gk_source **out, gk_error *err) {
     *(uint64_t *)seen = *(uint64_t *)seen * 10 + gk_source_step(source)->operand.as.bits;
