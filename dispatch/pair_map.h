@@ -20,7 +20,8 @@ typedef struct gk_pair_map {
 
 /* A hash whose low bits all depend on both words. */
 static inline size_t gk_hash_pair(uint64_t first, uint64_t second) {
-    return (size_t)(((first ^ (second * 0xC2B2AE3D27D4EB4FU)) * 0x9E3779B97F4A7C15U) >> 32);
+    uint64_t mixed = first ^ (second * 0xC2B2AE3D27D4EB4FU);
+    return (size_t)(((mixed ^ (mixed >> 32)) * 0x9E3779B97F4A7C15U) >> 32);
 }
 
 /* Zero where the pair is absent. */

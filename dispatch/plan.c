@@ -131,7 +131,8 @@ static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *er
     gk_verdict verdict = run_program(run, err);
     run->sites = NULL;
     outcome->witnesses_broken = run->broken_count;
-    if (verdict == GK_PASS && !gk_run_confirm(run)) {
+    /* A miss is confirmed too: a relation may have met a new object at a witness's old address. */
+    if (verdict != GK_FAILED && !gk_run_confirm(run)) {
         outcome->witnesses_broken++;
         gk_run_release(run);
         return run_program(run, err);

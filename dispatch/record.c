@@ -10,20 +10,26 @@ enum { OUT = 2 };
 /* A witness that has had this many hits has paid for itself, and what breaks it is not blamed. */
 enum { MATURE_HITS = 256 };
 
+typedef struct replay_slot {
+    gk_value value;
+    uint32_t owner; /* The load of the nearest object at or above it, or else the root. */
+} replay_slot;
+
 typedef struct replay {
     gk_sites *sites;
     gk_recorder recorder;
-    gk_value *slots;
+    replay_slot *slots;
     uint32_t root;
     uint32_t proved;
-    uint32_t blamed_end; /* The ops before this lie under a load that took the blame. */
-    bool seeks_shared;   /* The root's value is not that of the last recording. */
+    uint32_t blamed_end;  /* The ops before this lie under a load that took the blame. */
+    uint32_t ungated_end; /* The ops before this may rely on a check that is a hole. */
+    bool seeks_shared;    /* The root's value is not that of the last recording. */
     bool has_split;
     bool must_restart;
 } replay;
 
 static bool prove_field(gk_recorder *recorder, const gk_step *step, gk_value base, gk_value *out) {
-    if (base.kind != GK_VALUE_POINTER || !base.as.pointer) {
+    if (!gk_field_has_base(base)) {
         return false;
     }
     const char *address = (const char *)base.as.pointer + gk_field_offset(step);
@@ -35,30 +41,51 @@ static bool prove_field(gk_recorder *recorder, const gk_step *step, gk_value bas
     return true;
 }
 
-static bool prove(gk_recorder *recorder, const gk_op *op, gk_value input, gk_value *out) {
+static gk_value value_of(const replay *state, uint32_t load) {
+    return state->slots[state->sites->program->ops[load].output].value;
+}
+
+/* The root is the run's own value, whatever a proof has said of it. */
+static bool gives_temporary(const replay *state, uint32_t load) {
+    return load != state->root &&
+           gk_recorder_standing(&state->recorder, value_of(state, load).as.pointer) ==
+               GK_STANDING_TEMPORARY;
+}
+
+static bool prove(replay *state, const gk_op *op, gk_value *out) {
+    gk_recorder *recorder = &state->recorder;
+    replay_slot input = state->slots[op->input];
     switch ((gk_opcode)op->code) {
     case GK_OP_LOAD:
         return GK_PROVIDES(op->as.step.type, prove) &&
-               op->as.step.type->prove(&op->as.step, recorder, input, out);
+               op->as.step.type->prove(&op->as.step, recorder, input.value, out);
     case GK_OP_FIELD:
-        return prove_field(recorder, &op->as.step, input, out);
+        return !gives_temporary(state, input.owner) &&
+               prove_field(recorder, &op->as.step, input.value, out);
     case GK_OP_IDENTICAL:
-        return gk_value_identical(input, op->as.expected);
+        return gk_value_identical(input.value, op->as.expected);
     case GK_OP_PREDICATE:
         return GK_PROVIDES(op->as.test.predicate, prove) &&
-               op->as.test.predicate->prove(&op->as.test, recorder, &input);
+               op->as.test.predicate->prove(&op->as.test, recorder, &input.value);
     default:
         return false;
     }
 }
 
-static bool is_temporary(const replay *state, gk_value value) {
-    return value.kind == GK_VALUE_OBJECT &&
-           gk_recorder_standing(&state->recorder, value.as.pointer) == GK_STANDING_TEMPORARY;
+/* Have each run keep the value in `slot` alive, or the object that it points into. A temporary
+ * cannot be kept, so its load is left to the plan. */
+static void keep_alive(replay *state, uint32_t slot) {
+    uint32_t owner = state->slots[slot].owner;
+    if (gives_temporary(state, owner)) {
+        state->sites->lessons[owner].strikes = OUT;
+        state->must_restart = true;
+    } else if (owner != state->root) {
+        gk_recorder_add_needed(&state->recorder, value_of(state, owner));
+    }
 }
 
-/* Whether the op's answer is worth keeping, given what its proof has just noted. */
-static bool is_stable(replay *state, uint32_t index, gk_value loaded) {
+/* Give the op a strike if its proof has just noted a change, and put it out if it is shared. */
+static void assess(replay *state, uint32_t index, gk_value loaded) {
     const gk_op *op = &state->sites->program->ops[index];
     gk_lesson *lesson = &state->sites->lessons[index];
     if (state->recorder.noted_change && index >= state->blamed_end) {
@@ -72,11 +99,7 @@ static bool is_stable(replay *state, uint32_t index, gk_value loaded) {
             state->has_split = true;
         }
         *last = loaded.as.bits;
-        if (op->need != GK_NEED_NOTHING && is_temporary(state, loaded)) {
-            lesson->strikes = OUT;
-        }
     }
-    return lesson->strikes < OUT;
 }
 
 static void leave_hole(replay *state, uint32_t index) {
@@ -85,45 +108,71 @@ static void leave_hole(replay *state, uint32_t index) {
     gk_witness *witness = state->recorder.witness;
     uint32_t parent = program->origins[index].parent;
     gk_hole *last = witness->hole_count ? &witness->holes[witness->hole_count - 1] : NULL;
-    if (is_temporary(state, state->slots[op->input])) {
-        state->sites->lessons[parent].strikes = OUT;
-        state->must_restart = true;
-    } else if (last && last->end == index && program->origins[last->begin].parent == parent) {
+    if (last && last->end == index && program->origins[last->begin].parent == parent) {
         last->end = op->end;
     } else {
-        gk_recorder_add_hole(&state->recorder, (gk_hole){state->slots[op->input], index, op->end});
+        keep_alive(state, op->input);
+        gk_recorder_add_hole(&state->recorder,
+                             (gk_hole){state->slots[op->input].value, index, op->end});
+    }
+    /* Words are compared before holes run. So what a hole makes safe to read cannot be a word. */
+    for (; index >= state->ungated_end && parent != program->origins[state->root].parent &&
+           index < program->origins[parent].gate_end;
+         parent = program->origins[parent].parent) {
+        op = &program->ops[parent];
+    }
+    if (op != &program->ops[index]) {
+        state->ungated_end = op->end;
+    }
+}
+
+static void accept_load(replay *state, uint32_t index, gk_value loaded) {
+    const gk_op *op = &state->sites->program->ops[index];
+    bool is_object = loaded.kind == GK_VALUE_OBJECT;
+    state->slots[op->output] =
+        (replay_slot){loaded, is_object ? index : state->slots[op->input].owner};
+    gk_sites_flush(state->sites, index);
+    if (op->need == GK_NEED_NOTHING) {
+        return;
+    }
+    gk_recorder_add_export(&state->recorder, (gk_export){loaded, op->output});
+    bool is_address = is_object || loaded.kind == GK_VALUE_POINTER || loaded.kind == GK_VALUE_TEXT;
+    if (is_address &&
+        (op->need == GK_NEED_OBJECT || gives_temporary(state, state->slots[op->output].owner))) {
+        keep_alive(state, op->output);
     }
 }
 
 /* Returns the op to go on with. */
 static uint32_t replay_op(replay *state, uint32_t index) {
     const gk_op *op = &state->sites->program->ops[index];
+    gk_lesson *lesson = &state->sites->lessons[index];
+    gk_value loaded = gk_value_none();
+    state->recorder.noted_change = false;
+    if (lesson->strikes >= OUT || index < state->ungated_end) {
+        leave_hole(state, index);
+        return op->end;
+    }
     if (op->code == GK_OP_FIELD_RUN) {
         return index + 1;
     }
-    gk_value loaded = gk_value_none();
-    bool is_out = state->sites->lessons[index].strikes >= OUT;
-    state->recorder.noted_change = false;
-    if (is_out || !prove(&state->recorder, op, state->slots[op->input], &loaded)) {
-        /* What a failed proof noted stays in the witness, so it too must not keep changing. */
-        state->sites->lessons[index].strikes += state->recorder.noted_change;
-        state->must_restart |= !is_out && state->sites->lessons[index].strikes >= OUT;
-    } else if (!is_stable(state, index, loaded)) {
-        state->must_restart = true; /* To be rid of what its proof noted. */
+    bool is_proved = prove(state, op, &loaded);
+    if (is_proved) {
+        assess(state, index, loaded);
     } else {
-        if (gk_op_is_load(op)) {
-            state->slots[op->output] = loaded;
-            gk_sites_flush(state->sites, index);
-        }
-        if (op->need != GK_NEED_NOTHING) {
-            bool retain = op->need == GK_NEED_OBJECT && loaded.kind == GK_VALUE_OBJECT;
-            gk_recorder_add_export(&state->recorder, (gk_export){loaded, op->output, retain});
-        }
-        state->proved++;
-        return index + 1;
+        /* What a failed proof noted stays in the witness, so it too must not keep changing. */
+        lesson->strikes += state->recorder.noted_change;
     }
-    leave_hole(state, index);
-    return op->end;
+    state->must_restart |= lesson->strikes >= OUT; /* To be rid of what its proof noted. */
+    if (!is_proved || lesson->strikes >= OUT) {
+        leave_hole(state, index);
+        return op->end;
+    }
+    if (gk_op_is_load(op)) {
+        accept_load(state, index, loaded);
+    }
+    state->proved++;
+    return index + 1;
 }
 
 static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witness *broken) {
@@ -133,8 +182,8 @@ static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witnes
     if (!gk_recorder_begin(&state->recorder, sites->runtime, sites->watches, value, broken)) {
         return NULL;
     }
-    state->proved = 0;
-    state->slots[root->output] = value;
+    state->proved = state->ungated_end = 0;
+    state->slots[root->output] = (replay_slot){value, state->root};
     for (uint32_t index = state->root + 1; index < root->end;) {
         index = replay_op(state, index);
     }
@@ -146,7 +195,8 @@ gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_
     const gk_witness *latest = sites->lessons[load].site->latest;
     replay state = {.sites = sites, .root = load};
     state.seeks_shared = latest && !gk_value_identical(latest->key, value);
-    state.slots = gk_allocate(sites->runtime, sites->program->slot_count, sizeof value, NULL);
+    state.slots =
+        gk_allocate(sites->runtime, sites->program->slot_count, sizeof *state.slots, NULL);
     if (!state.slots) {
         return (gk_recording){0};
     }

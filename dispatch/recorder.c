@@ -1,7 +1,7 @@
 #include "dispatch/recorder.h"
 
 /* The facts in `memory`. Those about words are indices plus one. */
-enum { WORD, OLD_WORD, STANDING };
+enum { WORD, OLD_WORD, STANDING, NEEDED };
 
 /* The facts in `watched`. */
 enum { SUBSCRIBED = 1 << 0, FIRED_BEFORE = 1 << 1 };
@@ -85,6 +85,17 @@ void gk_recorder_add_export(gk_recorder *recorder, gk_export export) {
     if (make_room(recorder, &witness->exports, &recorder->export_capacity, witness->export_count,
                   sizeof export)) {
         witness->exports[witness->export_count++] = export;
+    }
+}
+
+void gk_recorder_add_needed(gk_recorder *recorder, gk_value object) {
+    gk_witness *witness = recorder->witness;
+    uint64_t *is_needed = fact(recorder, &recorder->memory, object.as.pointer, NEEDED);
+    if (is_needed && !*is_needed &&
+        make_room(recorder, &witness->needed, &recorder->needed_capacity, witness->needed_count,
+                  sizeof object)) {
+        witness->needed[witness->needed_count++] = object;
+        *is_needed = true;
     }
 }
 

@@ -20,6 +20,7 @@ struct gk_recorder {
     size_t word_capacity;
     size_t hole_capacity;
     size_t export_capacity;
+    size_t needed_capacity;
     size_t held_capacity;
 };
 
@@ -29,6 +30,7 @@ GK_NODISCARD bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *run
 
 void gk_recorder_add_hole(gk_recorder *recorder, gk_hole hole);
 void gk_recorder_add_export(gk_recorder *recorder, gk_export export);
+void gk_recorder_add_needed(gk_recorder *recorder, gk_value object);
 
 /* The witness, or NULL if the recording is spoiled or one of its watches has fired. */
 gk_witness *gk_recorder_finish(gk_recorder *recorder);

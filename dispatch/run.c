@@ -12,8 +12,6 @@ static size_t seen_capacity(uint32_t count) {
 
 /* Hand out `scratch` to the arrays of `run`, and return the size. With no scratch, only measure. */
 static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, char *scratch) {
-    /* A load owns at most one value, and a hole, of which each op starts at most one, its input. */
-    size_t owned = (size_t)program->load_count + (witnessed ? program->op_count : 0);
     size_t sites = witnessed ? program->load_count : 0;
     size_t size = 0;
 #define PLACE(array, count)                                 \
@@ -22,7 +20,7 @@ static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, ch
     PLACE(slots, program->slot_count);
     PLACE(operands, program->widest_relation);
     PLACE(seen, seen_capacity(program->widest_relation));
-    PLACE(owned, owned);
+    PLACE(owned, program->load_count); /* Each load is either run or skipped. */
     PLACE(reliances, sites);
     PLACE(wishes, sites);
 #undef PLACE
@@ -47,11 +45,6 @@ static inline void own(gk_run *run, gk_value value) {
     }
 }
 
-static inline void retain(gk_run *run, gk_value value) {
-    gk_value_retain(run->runtime, value);
-    own(run, value);
-}
-
 void gk_run_release(gk_run *run) {
     while (run->owned_count) {
         gk_value_release(run->runtime, run->owned[--run->owned_count]);
@@ -62,7 +55,7 @@ void gk_run_release(gk_run *run) {
 static inline bool raw_fields_match(const gk_op *op, gk_value base) {
     const char *bytes = base.as.pointer;
     const gk_raw_field *field = op->as.run.fields;
-    if (base.kind != GK_VALUE_POINTER || !bytes) {
+    if (!gk_field_has_base(base)) {
         return false;
     }
 #pragma GCC unroll 4
@@ -78,8 +71,7 @@ static inline bool raw_fields_match(const gk_op *op, gk_value base) {
 
 static inline gk_verdict load_field(const gk_step *step, gk_value base, gk_value *out,
                                     gk_error *err) {
-    if (base.kind != GK_VALUE_POINTER || !base.as.pointer ||
-        gk_field_get_type(step) != GK_FIELD_POINTER) {
+    if (!gk_field_has_base(base) || gk_field_get_type(step) != GK_FIELD_POINTER) {
         return step->type->load(step, base, out, err);
     }
     *out = gk_value_pointer(NULL);
@@ -141,14 +133,11 @@ static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *u
 /* The witness's values are alive now, and perhaps not after the next callback. */
 static inline void take_values(gk_run *run, const gk_witness *witness) {
     for (uint32_t i = 0; i < witness->export_count; i++) {
-        const gk_export *export = &witness->exports[i];
-        run->slots[export->slot] = export->value;
-        if (export->retain) {
-            retain(run, export->value);
-        }
+        run->slots[witness->exports[i].slot] = witness->exports[i].value;
     }
-    for (uint32_t i = 0; i < witness->hole_count; i++) {
-        retain(run, witness->holes[i].input);
+    for (uint32_t i = 0; i < witness->needed_count; i++) {
+        gk_value_retain(run->runtime, witness->needed[i]);
+        own(run, witness->needed[i]);
     }
 }
 

@@ -17,7 +17,6 @@ typedef struct gk_hole {
 typedef struct gk_export {
     gk_value value;
     uint32_t slot;
-    bool retain;
 } gk_export;
 
 /* The watches point at their subscriptions, which therefore never move. */
@@ -28,16 +27,18 @@ typedef struct gk_subscription_block {
     gk_subscription items[];
 } gk_subscription_block;
 
-/* It owns none of the values in its key, holes and exports: they are alive whenever it holds. */
+/* It owns none of the values but those in `held`: they are alive whenever it holds. */
 typedef struct gk_witness {
     gk_value key;
     atomic_bool stale; /* A watch has fired, so it will never hold again. */
     uint32_t word_count;
     uint32_t hole_count;
     uint32_t export_count;
+    uint32_t needed_count;
     gk_word *words;
     gk_hole *holes;
     gk_export *exports;
+    gk_value *needed; /* The objects that a run retains for the holes and the relations. */
     uint32_t hits;
     uint32_t last_use; /* By the clock of its site. */
     gk_subscription_block *subscriptions;

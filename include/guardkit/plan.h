@@ -41,7 +41,9 @@ GK_API void gk_plan_destroy(gk_plan *plan);
 /* Borrowed from the plan. */
 GK_API gk_checks *gk_plan_checks(const gk_plan *plan);
 
-/* Whether every guard holds for `scope`. `outcome` may be NULL.
+/* Whether every guard holds for `scope`. `outcome` may be NULL. Memory that a source has
+ * given as a plain pointer must stay valid until the check returns. Where one guard would miss and
+ * another fail with an error, either may decide.
  *
  * Threads:   any number at once, and a callback may check the same plan again. One check at a
  *            time uses the witnesses; the others run the plan alone.
