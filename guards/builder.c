@@ -16,21 +16,12 @@ typedef struct request {
 } request;
 
 static gk_status validate(const gk_builder *builder, const request *wanted, gk_error *err) {
-    const gk_predicate *predicate = wanted->predicate;
-    if (predicate ? !GK_PROVIDES(predicate, test) || !predicate->name
-                  : wanted->kind == GK_CHECK_PREDICATE) {
-        return gk_error_set(err, GK_ERR_ARGUMENT, "a predicate needs a size, a name and a test");
-    }
     if (wanted->source_count == 0) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "a check needs at least one source");
     }
     if (builder->checks->count >= GK_CHECKS_MAX_SIZE) {
         return gk_error_set(err, GK_ERR_LIMIT, "a set lowers to at most %d checks",
                             GK_CHECKS_MAX_SIZE);
-    }
-    gk_status status = gk_args_validate(wanted->args, wanted->arg_count, err);
-    if (status != GK_OK) {
-        return status;
     }
     return gk_sources_validate(builder->checks->runtime, wanted->sources, wanted->source_count,
                                err);
@@ -146,9 +137,14 @@ gk_status gk_builder_require_identical(gk_builder *builder, gk_source *source, g
 gk_status gk_builder_require_predicate(gk_builder *builder, const gk_predicate *predicate,
                                        gk_source *const *sources, size_t source_count,
                                        const gk_value *args, size_t arg_count, gk_error *err) {
-    request wanted = {GK_CHECK_PREDICATE, predicate, sources, source_count, args,
-                      arg_count,          NULL,      0};
-    return add_check(builder, &wanted, err);
+    request wanted = {.kind = GK_CHECK_PREDICATE,
+                      .predicate = predicate,
+                      .sources = sources,
+                      .source_count = source_count,
+                      .args = args,
+                      .arg_count = arg_count};
+    gk_status status = gk_predicate_validate(predicate, args, arg_count, err);
+    return status ? status : add_check(builder, &wanted, err);
 }
 
 gk_status gk_builder_require_same(gk_builder *builder, gk_source *a, gk_source *b, gk_error *err) {

@@ -1,6 +1,7 @@
 #include "guards/expr.h"
 
 #include "base/runtime.h"
+#include "guards/operands.h"
 
 static const uint8_t arities[] = {
 #define GK_ROW(name, arity, spelling) arity,
@@ -64,6 +65,11 @@ static gk_status validate(const gk_expr_node *nodes, size_t count, size_t operan
 
 gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec, gk_error *err) {
     gk_status status = gk_read_sized(copy, sizeof *copy, spec, "gk_expr_spec", err);
+    if (!copy->fallback) {
+        copy->arg_count = 0;
+    } else if (status == GK_OK) {
+        status = gk_predicate_validate(copy->fallback, copy->args, copy->arg_count, err);
+    }
     if (status != GK_OK) {
         return status;
     }

@@ -9,7 +9,7 @@
 /* `op` is valid. */
 unsigned gk_expr_arity(gk_expr_op op);
 
-/* Copy the host's `spec`, and refuse it unless its nodes are a valid expression. */
+/* Copy the host's `spec`, and refuse it unless its nodes and its fallback are valid. */
 GK_NODISCARD gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec,
                                          gk_error *err);
 

@@ -3,8 +3,6 @@
 #include "base/intern.h"
 #include "guards/operands.h"
 
-#include <stdlib.h>
-
 static gk_status validate(const gk_guard_spec *spec, gk_error *err) {
     if (gk_source_get_kind(spec->source) == GK_SOURCE_CONSTANT) {
         char name[GK_ERROR_MESSAGE_SIZE];
@@ -21,12 +19,6 @@ static gk_status validate(const gk_guard_spec *spec, gk_error *err) {
     }
     return gk_sources_validate(gk_source_runtime(spec->source), spec->others, spec->other_count,
                                err);
-}
-
-static int compare_addresses(const void *left, const void *right) {
-    uintptr_t a = (uintptr_t)(*(gk_source *const *)left);
-    uintptr_t b = (uintptr_t)(*(gk_source *const *)right);
-    return (a > b) - (a < b);
 }
 
 /* The sources, in the order that equality compares. */
@@ -81,7 +73,7 @@ gk_status gk_guard_create(const gk_guard_spec *spec, gk_guard **out, gk_error *e
     gk_sources_keep(sources + 1, given.others, given.other_count);
     if (is_symmetric) {
         memcpy(sources + source_count, sources, source_bytes);
-        qsort(sources + source_count, source_count, sizeof *sources, compare_addresses);
+        gk_sources_sort(sources + source_count, source_count);
     }
     atomic_init(&guard->references, 1);
     atomic_init(&guard->user_stack, gk_traceback_retain(given.user_stack));

@@ -11,7 +11,7 @@ struct gk_guard {
     uint32_t arg_count;
     uint32_t source_count; /* Its source, then the others. */
     bool is_volatile;
-    bool is_symmetric; /* The sources are then followed by a copy in the order of addresses. */
+    bool is_symmetric; /* The sources are then followed by a sorted copy. */
     uint64_t digest;   /* Of all that equality compares. */
     const gk_guard_type *type;
     _Atomic(gk_traceback *) user_stack;

@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 
-#include <guardkit/guard.h>
+#include <stdlib.h>
 
 static gk_status validate_array(const void *items, size_t count, const char *what, gk_error *err) {
     if (count > GK_GUARD_MAX_OPERANDS) {
@@ -39,8 +39,29 @@ void gk_sources_drop(gk_source *const *kept, size_t count) {
     }
 }
 
+static int compare_sources(const void *left, const void *right) {
+    const gk_source *a = *(gk_source *const *)left;
+    const gk_source *b = *(gk_source *const *)right;
+    if (gk_source_hash(a) != gk_source_hash(b)) {
+        return gk_source_hash(a) < gk_source_hash(b) ? -1 : 1;
+    }
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+void gk_sources_sort(gk_source **sources, size_t count) {
+    qsort(sources, count, sizeof *sources, compare_sources);
+}
+
 gk_status gk_args_validate(const gk_value *args, size_t count, gk_error *err) {
     return validate_array(args, count, "arguments", err);
+}
+
+gk_status gk_predicate_validate(const gk_predicate *predicate, const gk_value *args, size_t count,
+                                gk_error *err) {
+    if (!predicate || !GK_PROVIDES(predicate, test) || !predicate->name) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "a predicate needs a size, a name and a test");
+    }
+    return gk_args_validate(args, count, err);
 }
 
 gk_status gk_args_keep(gk_runtime *runtime, gk_value *kept, const gk_value *args, size_t count,

@@ -3,6 +3,7 @@
 #define GUARDKIT_GUARDKIT_H
 
 #include <guardkit/builder.h>
+#include <guardkit/builtin_guards.h>
 #include <guardkit/checkpoint.h>
 #include <guardkit/checks.h>
 #include <guardkit/compile_context.h>
@@ -21,9 +22,11 @@
 #include <guardkit/plan.h>
 #include <guardkit/runtime.h>
 #include <guardkit/scope.h>
+#include <guardkit/shape_guard.h>
 #include <guardkit/source.h>
 #include <guardkit/storage.h>
 #include <guardkit/tensor.h>
+#include <guardkit/tensor_guards.h>
 #include <guardkit/traceback.h>
 #include <guardkit/tracing.h>
 #include <guardkit/tracing_context.h>

@@ -1,0 +1,24 @@
+/* What the built-in guards share. All that one means is in its sources and bound arguments, in a
+ * canonical form, which is what makes those of one meaning equal. */
+#ifndef GK_GUARDS_BUILTIN_GUARDS_H
+#define GK_GUARDS_BUILTIN_GUARDS_H
+
+#include <guardkit/builtin_guards.h>
+
+#define GK_BUILTIN_TYPE(name, create, flags) \
+    { sizeof(gk_guard_type), name, create, flags, __LINE__ }
+
+/* The runtime of the first source, or NULL with GK_ERR_ARGUMENT in `err` if there is none. */
+gk_runtime *gk_first_source_runtime(gk_source *const *sources, size_t count, gk_error *err);
+
+/* A guard whose source is the first of `sources`, and whose others are the rest. */
+GK_NODISCARD gk_status gk_guard_over(const gk_guard_type *type, gk_source *const *sources,
+                                     size_t source_count, const gk_value *args, size_t arg_count,
+                                     gk_guard **out, gk_error *err);
+
+/* Require `predicate` of the guard's sources, with its arguments from `first_arg` on. */
+GK_NODISCARD gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard,
+                                                const gk_predicate *predicate, size_t first_arg,
+                                                gk_error *err);
+
+#endif
