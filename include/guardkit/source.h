@@ -117,7 +117,7 @@ typedef struct gk_source_spec {
 } gk_source_spec;
 
 /* Built-in types. The scope is the value given to the check, and a constant is its own operand.
- * A field is read from a pointer, and misses where that is null: see gk_source_field(). */
+ * A field is read from a pointer or an object, and misses on null or on any other value. */
 GK_API extern const gk_source_type gk_source_type_scope;
 GK_API extern const gk_source_type gk_source_type_constant;
 GK_API extern const gk_source_type gk_source_type_field;
