@@ -20,6 +20,7 @@
 #include <guardkit/guards_context.h>
 #include <guardkit/named_state.h>
 #include <guardkit/plan.h>
+#include <guardkit/replicate.h>
 #include <guardkit/runtime.h>
 #include <guardkit/scope.h>
 #include <guardkit/shape_guard.h>

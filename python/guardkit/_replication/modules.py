@@ -1,0 +1,124 @@
+"""The classes of module that need more than a copy of their `__dict__` and new tables."""
+
+import contextlib
+import enum
+import weakref
+from types import MemberDescriptorType
+from typing import Any
+
+import torch
+from torch.fx import GraphModule
+from torch.jit import _script
+from torch.nn import Module, RNNBase
+from torch.nn.modules.lazy import LazyModuleMixin
+
+from guardkit._replication.refusal import Refusal
+
+# A plain copy replaces these. GraphModule's would change the class and take over the original's
+# graph, and a lazy module's refuses even after it has been initialized.
+_REPLACED_COPIERS = (
+    Module._replicate_for_data_parallel,
+    GraphModule._replicate_for_data_parallel,
+    LazyModuleMixin._replicate_for_data_parallel,
+)
+
+
+class Kind(enum.IntEnum):
+    ORDINARY = 0
+    SPECIAL = 1
+    SCRIPT = 2
+
+
+def _slots(cls: type) -> list[MemberDescriptorType]:
+    members = (vars(base).values() for base in cls.__mro__ if "__slots__" in vars(base))
+    return [each for group in members for each in group if isinstance(each, MemberDescriptorType)]
+
+
+def classify(cls: type) -> Kind:
+    if not issubclass(cls, Module):
+        raise Refusal(f"a {cls.__name__} is not a torch.nn.Module")
+    # With the JIT off from the start, ScriptModule is a plain class without this wrapper.
+    if issubclass(cls, torch.jit.ScriptModule) and isinstance(cls, _script.ScriptMeta):
+        return Kind.SCRIPT
+    plain_object = cls.__new__ in (object.__new__, GraphModule.__new__) and not _slots(cls)
+    if plain_object and cls._replicate_for_data_parallel in _REPLACED_COPIERS:
+        return Kind.ORDINARY
+    return Kind.SPECIAL
+
+
+def read_table(module: Module, name: str) -> dict[str, object]:
+    table = getattr(module, name, None)
+    if table is None:
+        raise Refusal("Module.__init__() has not been called")
+    return dict(table.items())
+
+
+def _copy_script(module: Module) -> Module:
+    """A wrapper of the same class, around a shallow copy of the compiled object."""
+    copy = object.__new__(type(module))
+    # A wrapper caches the compiled object's methods, and looks them up again when they are gone.
+    state = vars(copy)
+    state.update(
+        (key, value)
+        for key, value in vars(module).items()
+        if not (isinstance(value, torch.ScriptMethod) and key == value.name)
+    )
+    if "_actual_script_module" in state:
+        state["_actual_script_module"] = _copy_script(state["_actual_script_module"])
+    else:
+        compiled = state["_c"] = state["_c"]._replicate_for_data_parallel()
+        state["_modules"] = _script.OrderedModuleDict(compiled, dict(module._modules.items()))
+        state["_parameters"] = _script.OrderedDictWrapper(torch._C.ParameterDict(compiled))
+        state["_buffers"] = _script.OrderedDictWrapper(torch._C.BufferDict(compiled))
+    return copy
+
+
+def copy_module(module: Module) -> Module:
+    cls = type(module)
+    if classify(cls) is Kind.SCRIPT:
+        return _copy_script(module)
+    if cls._replicate_for_data_parallel in _REPLACED_COPIERS:
+        copy = cls.__new__(cls)
+        vars(copy).update(vars(module))
+    else:
+        copy = module._replicate_for_data_parallel()
+        if not isinstance(copy, Module) or vars(copy) is vars(module):
+            raise Refusal("its _replicate_for_data_parallel() did not return a new module")
+    for slot in _slots(cls):
+        with contextlib.suppress(AttributeError):
+            slot.__set__(copy, slot.__get__(module))
+    return copy
+
+
+def _wire_flat_weights(copy: Any, replica: int, parameters: dict[str, Any]) -> None:
+    """A recurrent layer runs on a list of its weights, not on its parameter table."""
+    names = copy._flat_weights_names
+    weights = [parameters.get(*pair) for pair in zip(names, copy._flat_weights, strict=True)]
+    copy._flat_weights = weights
+    if not isinstance(copy, RNNBase):
+        return
+    # A parametrized weight is no parameter. It keeps its stale reference, which makes the layer
+    # compute it on the next call; computing it here could change the original's buffers.
+    copy._flat_weight_refs = [
+        stale if parameters.get(name) is None else weakref.ref(parameters[name])
+        for name, stale in zip(names, copy._flat_weight_refs, strict=True)
+    ]
+    if replica > 0 and parameters.keys() >= set(names):
+        copy.flatten_parameters()  # Into cuDNN's layout, which the first replica aliases.
+
+
+def wire_module(
+    copy: Module,
+    replica: int,
+    children: dict[str, Any],
+    parameters: dict[str, Any],
+    buffers: dict[str, Any],
+) -> None:
+    script = classify(type(copy)) is Kind.SCRIPT
+    if script:
+        copy_tables = (copy._modules, copy._parameters, copy._buffers)
+        for table, items in zip(copy_tables, (children, parameters, buffers), strict=True):
+            for key, value in items.items():
+                table[key] = value
+    if isinstance(copy, RNNBase) or (script and hasattr(copy, "_flat_weights_names")):
+        _wire_flat_weights(copy, replica, parameters)

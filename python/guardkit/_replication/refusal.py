@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """Why a module, tensor or device cannot be replicated. The library adds its path or name."""
