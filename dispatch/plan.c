@@ -8,9 +8,16 @@
 
 enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
 
+/* A witness is shared with every thread once it has settled, if it answers for the whole program
+ * with words alone. Any check may be reading it, so it lasts as long as the plan. */
+enum { MOST_SHARED = 8 };
+
 struct gk_plan {
+    _Atomic(const gk_witness *) shared; /* One of `ever_shared`, or NULL. */
     atomic_bool busy;
+    bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
     gk_tier tier;
+    gk_site *whole; /* The site that the whole program lies under, once there is one. */
     gk_run run;
     gk_program program;
     gk_sites sites;
@@ -18,6 +25,8 @@ struct gk_plan {
     gk_checks *checks;
     const gk_runtime *runtime;
     void *scratch;
+    size_t shared_count;
+    gk_witness *ever_shared[MOST_SHARED];
 };
 
 static bool uses_witnesses(const gk_plan *plan) {
@@ -38,8 +47,10 @@ static gk_status prepare(gk_plan *plan, gk_watches *watches, gk_error *err) {
     if (!plan->scratch) {
         return GK_ERR_NO_MEMORY;
     }
-    const uint64_t *effects = watches ? gk_watches_effects(watches) : NULL;
-    gk_run_init(&plan->run, plan->runtime, &plan->program, effects, witnessed, plan->scratch);
+    const gk_watches_options *host = watches ? gk_watches_get_options(watches) : NULL;
+    plan->is_serialized = host && host->serialized;
+    gk_run_init(&plan->run, plan->runtime, &plan->program, host ? host->effects : NULL, witnessed,
+                plan->scratch);
     return GK_OK;
 }
 
@@ -79,6 +90,10 @@ void gk_plan_destroy(gk_plan *plan) {
     if (plan->sites.program) {
         gk_sites_clear(&plan->sites);
     }
+    for (size_t i = 0; i < plan->shared_count; i++) {
+        plan->ever_shared[i]->is_shared = false;
+        gk_witness_destroy(plan->runtime, NULL, plan->ever_shared[i]);
+    }
     gk_program_clear(plan->runtime, &plan->program);
     gk_free(plan->runtime, plan->scratch);
     gk_checks_release(plan->checks);
@@ -89,7 +104,7 @@ gk_checks *gk_plan_checks(const gk_plan *plan) {
     return plan->checks;
 }
 
-static gk_verdict run_program(gk_run *run, gk_error *err) {
+static inline gk_verdict run_program(gk_run *run, gk_error *err) {
     gk_verdict verdict = gk_run_ops(run, 0, run->program->op_count, err);
     if (verdict == GK_PASS && run->program->relation_count) {
         verdict = gk_run_relations(run, 0, run->program->relation_count, err);
@@ -125,6 +140,33 @@ static gk_verdict check_apart(const gk_plan *plan, gk_value scope, gk_outcome *o
     return verdict;
 }
 
+static bool is_one_tree(const gk_program *program) {
+    return program->ops[0].code == GK_OP_SCOPE && program->ops[0].end == program->op_count &&
+           !program->relation_count;
+}
+
+static inline bool answers_for(const gk_witness *witness, gk_value scope) {
+    return witness && gk_value_identical(witness->key, scope) && gk_witness_holds(witness);
+}
+
+/* Whether one witness answers for the whole program, so that no op need run. */
+static bool holds_outright(gk_plan *plan, gk_value scope) {
+    gk_witness *witness = plan->whole ? plan->whole->latest : NULL;
+    if (!witness || witness->hole_count || !answers_for(witness, scope)) {
+        return false;
+    }
+    gk_site_count_hit(plan->whole, witness);
+    if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_shared &&
+        !witness->subscriptions && !witness->held && plan->shared_count < MOST_SHARED) {
+        witness->is_shared = true;
+        plan->ever_shared[plan->shared_count++] = witness;
+    }
+    if (witness->is_shared) {
+        atomic_store_explicit(&plan->shared, witness, memory_order_release);
+    }
+    return true;
+}
+
 static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *err) {
     gk_run *run = &plan->run;
     run->sites = &plan->sites;
@@ -140,6 +182,9 @@ static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *er
     outcome->witnesses_held = run->reliance_count;
     for (uint32_t i = 0; verdict == GK_PASS && i < run->wish_count; i++) {
         gk_sites_record(&plan->sites, run->wishes[i].load, run->wishes[i].value);
+    }
+    if (run->wish_count && is_one_tree(&plan->program)) {
+        plan->whole = plan->sites.lessons[0].site;
     }
     return verdict;
 }
@@ -160,12 +205,28 @@ static gk_verdict check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outc
     return verdict;
 }
 
-static gk_verdict check_quickly(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
-    if (atomic_load_explicit(&plan->busy, memory_order_relaxed) ||
-        atomic_exchange_explicit(&plan->busy, true, memory_order_acquire)) {
+static inline bool take_ownership(gk_plan *plan) {
+    if (atomic_load_explicit(&plan->busy, memory_order_relaxed)) {
+        return false;
+    }
+    if (plan->is_serialized) {
+        atomic_store_explicit(&plan->busy, true, memory_order_relaxed);
+        return true;
+    }
+    return !atomic_exchange_explicit(&plan->busy, true, memory_order_acquire);
+}
+
+static inline gk_verdict check_quickly(gk_plan *plan, gk_value scope, gk_outcome *outcome,
+                                       gk_error *err) {
+    if (!take_ownership(plan)) {
         return check_apart(plan, scope, outcome, err);
     }
-    gk_verdict verdict = check_as_owner(plan, scope, outcome, err);
+    gk_verdict verdict = GK_PASS;
+    if (holds_outright(plan, scope)) {
+        outcome->witnesses_held = 1;
+    } else {
+        verdict = check_as_owner(plan, scope, outcome, err);
+    }
     atomic_store_explicit(&plan->busy, false, memory_order_release);
     return verdict;
 }
@@ -197,7 +258,9 @@ static gk_verdict verify(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_
     return GK_FAILED;
 }
 
-gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+/* Out of line, so that the hit of a shared witness saves no more registers than it uses. */
+__attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_value scope,
+                                                          gk_outcome *outcome, gk_error *err) {
     gk_outcome unwanted;
     outcome = outcome ? outcome : &unwanted;
     *outcome = (gk_outcome){0};
@@ -209,4 +272,14 @@ gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_
     default:
         return check_quickly(plan, scope, outcome, err);
     }
+}
+
+gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    if (!answers_for(atomic_load_explicit(&plan->shared, memory_order_acquire), scope)) {
+        return check_by_tier(plan, scope, outcome, err);
+    }
+    if (outcome) {
+        *outcome = (gk_outcome){.witnesses_held = 1};
+    }
+    return GK_PASS;
 }

@@ -2,19 +2,12 @@
 #include "dispatch/program.h"
 
 #include "dispatch/trie.h"
-#include "sources/field.h"
 
 typedef struct layout {
     gk_program *program;
     gk_trie trie;
-    const gk_check *checks;
-    size_t check_count;
-    size_t raw_field_count;
+    gk_run_space unused_runs;
 } layout;
-
-static bool is_field(const gk_trie_node *node) {
-    return gk_source_step(node->source)->type == &gk_source_type_field;
-}
 
 static uint32_t slot_of(const layout *state, uint32_t node) {
     return node ? state->program->ops[state->trie.nodes[node].op].output : 0;
@@ -44,7 +37,7 @@ static void emit_load(layout *state, uint32_t index) {
     gk_trie_node *node = &state->trie.nodes[index];
     const gk_step *step = gk_source_step(node->source);
     bool is_scope = step->type == &gk_source_type_scope && !node->parent;
-    gk_opcode code = is_scope ? GK_OP_SCOPE : is_field(node) ? GK_OP_FIELD : GK_OP_LOAD;
+    gk_opcode code = is_scope ? GK_OP_SCOPE : gk_trie_is_field(node) ? GK_OP_FIELD : GK_OP_LOAD;
     node->op = program->op_count;
     gk_op *op = emit(state, code, node->parent, node->guard);
     op->as.step = *step;
@@ -52,60 +45,33 @@ static void emit_load(layout *state, uint32_t index) {
     op->output = node->need == GK_NEED_NOTHING ? node->depth : program->slot_count++;
     program->load_count++;
     for (uint32_t link = node->first_check; link; link = state->trie.next_check[link - 1]) {
-        emit_check(state, index, &state->checks[link - 1]);
+        emit_check(state, index, &state->trie.checks[link - 1]);
     }
     program->origins[node->op].gate_end = program->op_count;
 }
 
-/* The width of a field that has just one check, which certain bytes satisfy; else zero. */
-static size_t as_raw_field(const layout *state, uint32_t index, gk_raw_field *raw) {
-    const gk_trie_node *node = &state->trie.nodes[index];
-    if (!index || !is_field(node) || node->first_child || node->need != GK_NEED_NOTHING ||
-        !node->first_check || node->first_check != node->last_check ||
-        (gk_source_flags(node->source) & GK_SOURCE_IS_TAG)) {
-        return 0;
-    }
-    const gk_check *check = &state->checks[node->first_check - 1];
-    if (check->kind != GK_CHECK_IDENTICAL) {
-        return 0;
-    }
-    const gk_step *step = gk_source_step(node->source);
-    gk_field_type type = gk_field_get_type(step);
-    gk_value expected = check->test.args[0];
-    *raw = (gk_raw_field){gk_field_offset(step), expected.as.bits};
-    if (type == GK_FIELD_F32) {
-        float narrow = (float)expected.as.real;
-        memcpy(&raw->bytes, &narrow, sizeof narrow);
-    }
-    return gk_value_identical(gk_field_read(&raw->bytes, type), expected) ? gk_field_width(type)
-                                                                          : 0;
+static void close_subtree(layout *state, uint32_t node) {
+    state->program->ops[state->trie.nodes[node].op].end = state->program->op_count;
 }
 
-/* Emit the raw fields that begin at the sibling `first`, behind an op that tests them together.
- * Returns the last of them, or zero if there is none. */
+/* Emit the run that begins at the sibling `first`, and then the ops that it stands for. Returns the
+ * last of its siblings, or zero if there is no run. */
 static uint32_t emit_field_run(layout *state, uint32_t first) {
     const gk_trie_node *nodes = state->trie.nodes;
-    gk_raw_field raw;
-    if (!as_raw_field(state, first, &raw)) {
+    gk_field_run fields;
+    uint32_t last = gk_field_run_init(&fields, &state->trie, first, &state->unused_runs);
+    if (!last) {
         return 0;
     }
     gk_op *run = emit(state, GK_OP_FIELD_RUN, nodes[first].parent, nodes[first].guard);
-    run->as.run.fields = state->program->raw_fields + state->raw_field_count;
-    for (size_t rank = 0; rank < GK_FIELD_WIDTHS; rank++) {
-        size_t width = 0;
-        for (uint32_t at = first; (width = as_raw_field(state, at, &raw));
-             at = nodes[at].next_sibling) {
-            if (width == sizeof raw.bytes >> rank) {
-                state->program->raw_fields[state->raw_field_count++] = raw;
-                run->as.run.counts[rank]++;
-            }
-        }
-    }
-    uint32_t last = 0;
-    for (uint32_t at = first; as_raw_field(state, at, &raw); at = nodes[at].next_sibling) {
+    run->as.run = fields;
+    for (uint32_t at = first; at != nodes[last].next_sibling; at = nodes[at].next_sibling) {
         emit_load(state, at);
-        state->program->ops[nodes[at].op].end = state->program->op_count;
-        last = at;
+        for (uint32_t child = nodes[at].first_child; child; child = nodes[child].next_sibling) {
+            emit_load(state, child);
+            close_subtree(state, child);
+        }
+        close_subtree(state, at);
     }
     run->end = state->program->op_count;
     return last;
@@ -121,13 +87,13 @@ static void emit_tree(layout *state) {
         } else {
             emit_load(state, at);
         }
-        if (nodes[at].first_child) {
+        if (!last_of_run && nodes[at].first_child) {
             at = nodes[at].first_child;
             continue;
         }
         for (; at; at = nodes[at].parent) {
             const gk_trie_node *parent = &nodes[nodes[at].parent];
-            program->ops[nodes[at].op].end = program->op_count;
+            close_subtree(state, at);
             if (parent->last_tag == at && parent != nodes) {
                 program->origins[parent->op].gate_end = program->op_count;
             }
@@ -142,8 +108,8 @@ static void emit_tree(layout *state) {
 static void emit_relations(layout *state) {
     gk_program *program = state->program;
     size_t used = 0;
-    for (const gk_check *check = state->checks; check < state->checks + state->check_count;
-         check++) {
+    for (const gk_check *check = state->trie.checks;
+         check < state->trie.checks + state->trie.check_count; check++) {
         if (!gk_check_is_relation(check)) {
             continue;
         }
@@ -164,17 +130,17 @@ static void emit_relations(layout *state) {
 static gk_status allocate(const gk_runtime *runtime, layout *state, gk_error *err) {
     size_t fields = 0;
     for (size_t i = 1; i < state->trie.node_count; i++) {
-        fields += is_field(&state->trie.nodes[i]);
+        fields += gk_trie_is_field(&state->trie.nodes[i]);
     }
     size_t ops = state->trie.node_count + fields; /* At most one run for each field. */
     size_t relations = 0;
     size_t operands = 0;
-    for (size_t i = 0; i < state->check_count; i++) {
-        if (gk_check_is_relation(&state->checks[i])) {
+    for (size_t i = 0; i < state->trie.check_count; i++) {
+        if (gk_check_is_relation(&state->trie.checks[i])) {
             relations++;
-            operands += state->checks[i].test.value_count;
+            operands += state->trie.checks[i].test.value_count;
         } else {
-            ops += state->checks[i].kind != GK_CHECK_PRESENT;
+            ops += state->trie.checks[i].kind != GK_CHECK_PRESENT;
         }
     }
     gk_program *program = state->program;
@@ -183,9 +149,12 @@ static gk_status allocate(const gk_runtime *runtime, layout *state, gk_error *er
     program->relations = gk_allocate(runtime, relations, sizeof *program->relations, err);
     program->relation_slots = gk_allocate(runtime, operands, sizeof(uint32_t), err);
     program->relation_loads = gk_allocate(runtime, operands, sizeof(uint32_t), err);
-    program->raw_fields = gk_allocate(runtime, fields, sizeof *program->raw_fields, err);
+    program->runs.structs = gk_allocate(runtime, fields, sizeof(gk_run_struct), err);
+    program->runs.slices = gk_allocate(runtime, fields, sizeof(gk_slice), err);
+    state->unused_runs = program->runs;
     bool complete = program->ops && program->origins && program->relations &&
-                    program->relation_slots && program->relation_loads && program->raw_fields;
+                    program->relation_slots && program->relation_loads && program->runs.structs &&
+                    program->runs.slices;
     return complete ? GK_OK : GK_ERR_NO_MEMORY;
 }
 
@@ -193,7 +162,6 @@ gk_status gk_program_init(gk_program *program, const gk_checks *checks, gk_error
     const gk_runtime *runtime = gk_checks_runtime(checks);
     *program = (gk_program){0};
     layout state = {.program = program};
-    state.checks = gk_checks_items(checks, &state.check_count);
     gk_status status = gk_trie_init(&state.trie, checks, err);
     if (status == GK_OK) {
         status = allocate(runtime, &state, err);
@@ -217,6 +185,7 @@ void gk_program_clear(const gk_runtime *runtime, gk_program *program) {
     gk_free(runtime, program->relations);
     gk_free(runtime, program->relation_slots);
     gk_free(runtime, program->relation_loads);
-    gk_free(runtime, program->raw_fields);
+    gk_free(runtime, program->runs.structs);
+    gk_free(runtime, program->runs.slices);
     *program = (gk_program){0};
 }

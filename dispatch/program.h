@@ -11,6 +11,7 @@
 #define GK_DISPATCH_PROGRAM_H
 
 #include "base/runtime.h"
+#include "dispatch/field_run.h"
 #include "guards/check.h"
 
 #define GK_NO_OP UINT32_MAX
@@ -29,13 +30,6 @@ typedef enum gk_opcode {
 /* What the relations need of a loaded value. */
 typedef enum gk_need { GK_NEED_NOTHING, GK_NEED_IDENTITY, GK_NEED_OBJECT } gk_need;
 
-typedef struct gk_raw_field {
-    size_t offset;
-    uint64_t bytes; /* In memory order, from the start. */
-} gk_raw_field;
-
-enum { GK_FIELD_WIDTHS = 4 }; /* 8, 4, 2 and 1 bytes. */
-
 typedef struct gk_op {
     uint8_t code; /* A gk_opcode. */
     uint8_t need; /* A gk_need. */
@@ -47,10 +41,7 @@ typedef struct gk_op {
         gk_value expected;
         gk_test test;
         const gk_check *check;
-        struct {
-            const gk_raw_field *fields; /* Widest first. */
-            uint32_t counts[GK_FIELD_WIDTHS];
-        } run;
+        gk_field_run run;
     } as;
 } gk_op;
 
@@ -81,7 +72,7 @@ typedef struct gk_program {
     gk_op_origin *origins;
     uint32_t *relation_slots;
     uint32_t *relation_loads; /* The op that fills each of `relation_slots`. */
-    gk_raw_field *raw_fields;
+    gk_run_space runs;
 } gk_program;
 
 static inline bool gk_op_is_load(const gk_op *op) {

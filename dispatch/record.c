@@ -4,12 +4,6 @@
 #include "dispatch/recorder.h"
 #include "sources/field.h"
 
-/* An op with this many strikes is never recorded again. */
-enum { OUT = 2 };
-
-/* A witness that has had this many hits has paid for itself, and what breaks it is not blamed. */
-enum { MATURE_HITS = 256 };
-
 typedef struct replay_slot {
     gk_value value;
     uint32_t owner; /* The load of the nearest object at or above it, or else the root. */
@@ -77,7 +71,7 @@ static bool prove(replay *state, const gk_op *op, gk_value *out) {
 static void keep_alive(replay *state, uint32_t slot) {
     uint32_t owner = state->slots[slot].owner;
     if (gives_temporary(state, owner)) {
-        state->sites->lessons[owner].strikes = OUT;
+        state->sites->lessons[owner].strikes = GK_OUT;
         state->must_restart = true;
     } else if (owner != state->root) {
         gk_recorder_add_needed(&state->recorder, value_of(state, owner));
@@ -95,7 +89,7 @@ static void assess(replay *state, uint32_t index, gk_value loaded) {
     if (gk_op_is_load(op)) {
         uint64_t *last = &state->sites->last_value[index];
         if (state->seeks_shared && op->end - index >= GK_LARGE_SUBTREE && *last == loaded.as.bits) {
-            lesson->strikes = OUT;
+            lesson->strikes = GK_OUT;
             state->has_split = true;
         }
         *last = loaded.as.bits;
@@ -149,7 +143,7 @@ static uint32_t replay_op(replay *state, uint32_t index) {
     gk_lesson *lesson = &state->sites->lessons[index];
     gk_value loaded = gk_value_none();
     state->recorder.noted_change = false;
-    if (lesson->strikes >= OUT || index < state->ungated_end) {
+    if (lesson->strikes >= GK_OUT || index < state->ungated_end) {
         leave_hole(state, index);
         return op->end;
     }
@@ -163,8 +157,8 @@ static uint32_t replay_op(replay *state, uint32_t index) {
         /* What a failed proof noted stays in the witness, so it too must not keep changing. */
         lesson->strikes += state->recorder.noted_change;
     }
-    state->must_restart |= lesson->strikes >= OUT; /* To be rid of what its proof noted. */
-    if (!is_proved || lesson->strikes >= OUT) {
+    state->must_restart |= lesson->strikes >= GK_OUT; /* To be rid of what its proof noted. */
+    if (!is_proved || lesson->strikes >= GK_OUT) {
         leave_hole(state, index);
         return op->end;
     }
@@ -201,7 +195,7 @@ gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_
         return (gk_recording){0};
     }
     gk_witness *witness =
-        replay_subtree(&state, value, broken && broken->hits < MATURE_HITS ? broken : NULL);
+        replay_subtree(&state, value, broken && broken->hits < GK_MATURE_HITS ? broken : NULL);
     /* Each restart has put an op out for good, so this ends. */
     for (state.seeks_shared = false; state.must_restart;) {
         witness = replay_subtree(&state, value, NULL);

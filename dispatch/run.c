@@ -39,34 +39,17 @@ void gk_run_init(gk_run *run, const gk_runtime *runtime, const gk_program *progr
     lay_out(run, program, witnessed, scratch);
 }
 
-static inline void own(gk_run *run, gk_value value) {
-    if (value.kind == GK_VALUE_OBJECT) {
-        run->owned[run->owned_count++] = value;
-    }
+/* In halves, as it was stored: one wide load would wait for both stores to reach the cache. */
+static inline void copy_value(gk_value *to, const gk_value *from) {
+    to->kind = from->kind;
+    to->tag = from->tag;
+    to->as.bits = *(const volatile uint64_t *)&from->as.bits;
 }
 
-void gk_run_release(gk_run *run) {
-    while (run->owned_count) {
-        gk_value_release(run->runtime, run->owned[--run->owned_count]);
+static inline void own(gk_run *run, const gk_value *value) {
+    if (value->kind == GK_VALUE_OBJECT) {
+        copy_value(&run->owned[run->owned_count++], value);
     }
-    run->reliance_count = run->wish_count = run->broken_count = 0;
-}
-
-static inline bool raw_fields_match(const gk_op *op, gk_value base) {
-    const char *bytes = base.as.pointer;
-    const gk_raw_field *field = op->as.run.fields;
-    if (!gk_field_has_base(base)) {
-        return false;
-    }
-#pragma GCC unroll 4
-    for (size_t rank = 0; rank < GK_FIELD_WIDTHS; rank++) {
-        for (const gk_raw_field *end = field + op->as.run.counts[rank]; field < end; field++) {
-            if (memcmp(bytes + field->offset, &field->bytes, sizeof field->bytes >> rank) != 0) {
-                return false;
-            }
-        }
-    }
-    return true;
 }
 
 static inline gk_verdict load_field(const gk_step *step, gk_value base, gk_value *out,
@@ -83,17 +66,19 @@ static inline gk_verdict execute(gk_run *run, const gk_op *op, gk_error *err) {
     const gk_value *input = &run->slots[op->input];
     gk_value *output = &run->slots[op->output];
     gk_verdict verdict = GK_PASS;
-    switch ((gk_opcode)op->code) {
+    /* Few enough cases remain to be told apart by branches, which predict better than a table. */
+    if (op->code == GK_OP_SCOPE) {
+        copy_value(output, input);
+        return GK_PASS;
+    }
+    switch (op->code) {
     case GK_OP_LOAD:
         run->callbacks++;
         verdict = op->as.step.type->load(&op->as.step, *input, output, err);
         if (verdict == GK_PASS) {
-            own(run, *output);
+            own(run, output);
         }
         return verdict;
-    case GK_OP_SCOPE:
-        *output = *input;
-        return GK_PASS;
     case GK_OP_FIELD:
         return load_field(&op->as.step, *input, output, err);
     case GK_OP_IDENTICAL:
@@ -108,8 +93,9 @@ static inline gk_verdict execute(gk_run *run, const gk_op *op, gk_error *err) {
 }
 
 /* The witness that holds for what the load `index` has just given, or NULL. Where one is to be
- * recorded, `*unwitnessed_end` moves past the subtree: the sites inside it would be wasted. */
-static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *unwitnessed_end) {
+ * recorded, `*wished_end` moves past the subtree: more of them inside it would be wasted, except
+ * at loads that it will leave out. */
+static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *wished_end) {
     const gk_op *op = &run->program->ops[index];
     gk_lesson *lesson = &run->sites->lessons[index];
     if (lesson->sleep) {
@@ -123,9 +109,10 @@ static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *u
         return witness;
     }
     run->broken_count += witness != NULL;
-    if (gk_sites_count_miss(run->sites, index)) {
+    if ((index >= *wished_end || lesson->strikes >= GK_OUT) &&
+        gk_sites_count_miss(run->sites, index)) {
         run->wishes[run->wish_count++] = (gk_wish){value, index};
-        *unwitnessed_end = op->end;
+        *wished_end = op->end > *wished_end ? op->end : *wished_end;
     }
     return NULL;
 }
@@ -137,13 +124,13 @@ static inline void take_values(gk_run *run, const gk_witness *witness) {
     }
     for (uint32_t i = 0; i < witness->needed_count; i++) {
         gk_value_retain(run->runtime, witness->needed[i]);
-        own(run, witness->needed[i]);
+        own(run, &witness->needed[i]);
     }
 }
 
 gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) {
     const gk_op *ops = run->program->ops;
-    uint32_t unwitnessed_end = run->sites ? 0 : GK_NO_OP;
+    uint32_t wished_end = 0;
     uint32_t inside = 0; /* The reliance whose hole is being run, plus one. */
     for (uint32_t index = begin;;) {
         if (index >= end) {
@@ -165,7 +152,7 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
         }
         const gk_op *op = &ops[index];
         if (op->code == GK_OP_FIELD_RUN) {
-            index = raw_fields_match(op, run->slots[op->input]) ? op->end : index + 1;
+            index = gk_field_run_matches(&op->as.run, run->slots[op->input]) ? op->end : index + 1;
             continue;
         }
         gk_verdict verdict = execute(run, op, err);
@@ -173,8 +160,8 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
             run->failed = index;
             return verdict;
         }
-        bool is_site = index >= unwitnessed_end && op->end > index + 1;
-        const gk_witness *witness = is_site ? consult(run, index, &unwitnessed_end) : NULL;
+        bool is_site = op->end > index + 1 && run->sites;
+        const gk_witness *witness = is_site ? consult(run, index, &wished_end) : NULL;
         if (!witness) {
             index++;
             continue;

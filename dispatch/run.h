@@ -59,6 +59,11 @@ gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error 
 bool gk_run_confirm(const gk_run *run);
 
 /* Release the values, and forget the witnesses and wishes. */
-void gk_run_release(gk_run *run);
+static inline void gk_run_release(gk_run *run) {
+    while (run->owned_count) {
+        gk_value_release(run->runtime, run->owned[--run->owned_count]);
+    }
+    run->reliance_count = run->wish_count = run->broken_count = 0;
+}
 
 #endif

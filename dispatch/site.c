@@ -3,7 +3,7 @@
 #include "dispatch/record.h"
 
 /* Credit is counted in hits. A recording takes about as long as this many of them save. */
-enum { RECORDING_COST = 16, MAX_CREDIT = 32 * RECORDING_COST };
+enum { RECORDING_COST = 16, AMPLE_CREDIT = 32 * RECORDING_COST };
 
 enum { FIRST_SLEEP = 128, LONGEST_SLEEP = 1 << 16 };
 
@@ -35,7 +35,7 @@ void gk_sites_flush(gk_sites *sites, uint32_t load) {
     }
     gk_free(sites->runtime, site->table);
     site->table = NULL;
-    site->latest = NULL;
+    site->latest = site->settled = NULL;
     site->capacity = site->count = 0;
 }
 
@@ -48,13 +48,17 @@ void gk_sites_clear(gk_sites *sites) {
     gk_free(sites->runtime, sites->last_value);
 }
 
-void gk_site_count_hit(gk_site *site, gk_witness *witness) {
-    /* A value that comes back after others shows a rotation, whose other members will too. */
-    bool rotates = witness->hits == 0 && witness != site->latest && site->is_large;
-    site->credit += rotates ? 3 * RECORDING_COST : site->credit < MAX_CREDIT;
+void gk_site_reward(gk_site *site, gk_witness *witness) {
+    /* A value that comes back after more others than the first credit could record shows a
+     * rotation, whose other members will come back too. */
+    bool rotates = witness->hits == 0 && site->is_large &&
+                   site->clock - witness->last_use >= first_credit(site) / RECORDING_COST;
+    site->credit += rotates ? 3 * RECORDING_COST : site->credit < AMPLE_CREDIT;
     site->last_hit = witness->last_use = ++site->clock;
     site->latest = witness;
-    witness->hits += witness->hits < UINT32_MAX;
+    witness->hits += witness->hits < GK_MATURE_HITS;
+    site->settled =
+        witness->hits == GK_MATURE_HITS && site->credit >= AMPLE_CREDIT ? witness : NULL;
 }
 
 static void put_to_sleep(gk_sites *sites, uint32_t load) {
@@ -73,6 +77,7 @@ bool gk_sites_count_miss(gk_sites *sites, uint32_t load) {
         return true;
     }
     site->clock++;
+    site->settled = NULL;
     if (site->credit >= RECORDING_COST) {
         return true;
     }

@@ -16,9 +16,13 @@
 /* From this many ops, a subtree is worth patience, and a witness of its own when it is shared. */
 enum { GK_LARGE_SUBTREE = 24 };
 
+/* A witness that has had this many hits has paid for itself, and what breaks it is not blamed. */
+enum { GK_MATURE_HITS = 256 };
+
 typedef struct gk_site {
-    gk_witness *latest; /* The last to be found or recorded, or NULL. */
-    gk_witness **table; /* Open addressing, at most half full. */
+    gk_witness *latest;  /* The last to be found or recorded, or NULL. */
+    gk_witness *settled; /* `latest`, while its hits have nothing more to earn; else NULL. */
+    gk_witness **table;  /* Open addressing, at most half full. */
     uint32_t capacity;
     uint32_t count;
     uint32_t clock;    /* Counts arrivals. */
@@ -27,6 +31,9 @@ typedef struct gk_site {
     uint32_t next_sleep;
     bool is_large;
 } gk_site;
+
+/* An op with this many strikes is left out of every witness above it. */
+enum { GK_OUT = 2 };
 
 /* What has been learnt about an op. */
 typedef struct gk_lesson {
@@ -61,7 +68,13 @@ static inline gk_witness *gk_site_find(const gk_site *site, gk_value key) {
     return NULL;
 }
 
-void gk_site_count_hit(gk_site *site, gk_witness *witness);
+void gk_site_reward(gk_site *site, gk_witness *witness);
+
+static inline void gk_site_count_hit(gk_site *site, gk_witness *witness) {
+    if (site->settled != witness) {
+        gk_site_reward(site, witness);
+    }
+}
 
 /* No witness held at `load`. Returns whether one should be recorded if the check passes. */
 bool gk_sites_count_miss(gk_sites *sites, uint32_t load);

@@ -63,7 +63,7 @@ gk_status gk_trie_init(gk_trie *trie, const gk_checks *checks, gk_error *err) {
     const gk_runtime *runtime = gk_checks_runtime(checks);
     size_t count = 0;
     const gk_check *items = gk_checks_items(checks, &count);
-    *trie = (gk_trie){.node_count = 1, .node_capacity = 1};
+    *trie = (gk_trie){.checks = items, .check_count = count, .node_count = 1, .node_capacity = 1};
     trie->nodes = gk_allocate(runtime, 1, sizeof *trie->nodes, err);
     trie->next_check = gk_allocate(runtime, count, sizeof *trie->next_check, err);
     if (!trie->nodes || !trie->next_check) {

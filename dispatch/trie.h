@@ -22,6 +22,8 @@ typedef struct gk_trie_node {
 } gk_trie_node;
 
 typedef struct gk_trie {
+    const gk_check *checks;
+    size_t check_count;
     gk_trie_node *nodes;
     size_t node_count;
     size_t node_capacity;
@@ -32,6 +34,10 @@ typedef struct gk_trie {
 
 static inline bool gk_check_is_relation(const gk_check *check) {
     return check->test.value_count > 1 || check->kind == GK_CHECK_EXPR;
+}
+
+static inline bool gk_trie_is_field(const gk_trie_node *node) {
+    return gk_source_step(node->source)->type == &gk_source_type_field;
 }
 
 /* The caller clears `trie`, on failure too. */

@@ -58,8 +58,8 @@ void gk_watches_destroy(gk_watches *watches) {
     }
 }
 
-const uint64_t *gk_watches_effects(const gk_watches *watches) {
-    return watches->options.effects;
+const gk_watches_options *gk_watches_get_options(const gk_watches *watches) {
+    return &watches->options;
 }
 
 static gk_subscription **bucket_of(const gk_watches *watches, const void *object, uint64_t key) {

@@ -17,8 +17,7 @@ typedef struct gk_subscription {
     atomic_bool fired;
 } gk_subscription;
 
-/* The host's counter of side effects, or NULL. */
-const uint64_t *gk_watches_effects(const gk_watches *watches);
+const gk_watches_options *gk_watches_get_options(const gk_watches *watches);
 
 /* False if the host cannot watch the object. */
 GK_NODISCARD bool gk_watches_subscribe(gk_watches *watches, gk_subscription *subscription);

@@ -1,7 +1,7 @@
 #include "dispatch/witness.h"
 
 void gk_witness_destroy(const gk_runtime *runtime, gk_watches *watches, gk_witness *witness) {
-    if (!witness) {
+    if (!witness || witness->is_shared) {
         return;
     }
     while (witness->subscriptions) {

@@ -31,6 +31,7 @@ typedef struct gk_subscription_block {
 typedef struct gk_witness {
     gk_value key;
     atomic_bool stale; /* A watch has fired, so it will never hold again. */
+    bool is_shared;    /* Its plan has taken over the destroying of it. */
     uint32_t word_count;
     uint32_t hole_count;
     uint32_t export_count;

@@ -46,7 +46,8 @@ GK_API gk_checks *gk_plan_checks(const gk_plan *plan);
  * another fail with an error, either may decide.
  *
  * Threads:   any number at once, and a callback may check the same plan again. One check at a
- *            time uses the witnesses; the others run the plan alone.
+ *            time uses the witnesses; the others run the plan alone, unless one witness of plain
+ *            memory has come to answer for all of it.
  * Host code: loads, predicates and their proofs, and the watches' arm and disarm.
  * Memory:    allocates to record a witness, and carries on without one if that fails. A large
  *            plan also allocates for each check that runs beside another. */

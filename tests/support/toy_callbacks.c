@@ -93,6 +93,9 @@ static bool holds(const gk_test *test, gk_recorder *recorder, const gk_value *va
         }
         return watch(host, recorder, object, GK_WATCH_WHOLE) && argument == 0;
     }
+    if (test->predicate == &toy_differs) {
+        return values->as.integer != argument;
+    }
     if (values->kind == GK_VALUE_INT) {
         return (values->as.integer & 1) == argument;
     }
@@ -131,6 +134,7 @@ static bool prove_test(const gk_test *test, gk_recorder *recorder, const gk_valu
     const gk_predicate type = {.size = sizeof type, .name = #type, .test = apply, .prove = proof}
 TOY_TEST(toy_color, prove_test);
 TOY_TEST(toy_parity, prove_test);
+TOY_TEST(toy_differs, prove_test);
 TOY_TEST(toy_entry_count, prove_test);
 TOY_TEST(toy_unprovable_parity, NULL);
 TOY_TEST(toy_hooked, NULL);

@@ -80,9 +80,9 @@ extern const gk_source_type toy_item, toy_entry, toy_unprovable_item;
 extern const gk_source_type toy_number, toy_wrapper, toy_inside;
 
 /* Tests of one value against their argument. toy_parity takes an integer or an object's number,
- * toy_hooked passes after running the hook, and toy_raises fails where the number is its argument.
- * The last three have no proofs. */
-extern const gk_predicate toy_color, toy_parity, toy_entry_count;
+ * toy_differs an integer; toy_hooked passes after running the hook, and toy_raises fails where the
+ * number is its argument. The last three have no proofs. */
+extern const gk_predicate toy_color, toy_parity, toy_entry_count, toy_differs;
 extern const gk_predicate toy_unprovable_parity, toy_hooked, toy_raises;
 
 /* Sources belong to the host. */
