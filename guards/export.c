@@ -41,9 +41,8 @@ static void truncate_texts(gk_runtime *runtime, text_list *list, size_t count) {
     }
 }
 
-/* Release `ref`, unless it is `kept`. */
-static void release_other(const gk_runtime *runtime, gk_weak_ref ref, const gk_weak_ref *kept) {
-    if (ref.handle && !(kept && kept->handle == ref.handle)) {
+static void release_ref(const gk_runtime *runtime, gk_weak_ref ref) {
+    if (ref.handle) {
         ref.type->release(runtime->options.host, ref.handle);
     }
 }
@@ -52,21 +51,26 @@ void gk_export_record_destroy(gk_runtime *runtime, gk_export_record *record) {
     if (record) {
         truncate_texts(runtime, &record->guard_types, 0);
         truncate_texts(runtime, &record->code, 0);
-        release_other(runtime, record->info.guarded_class, NULL);
-        release_other(runtime, record->info.object, NULL);
+        release_ref(runtime, record->info.guarded_class);
+        release_ref(runtime, record->info.object);
         gk_free(runtime, record->guard_types.items);
         gk_free(runtime, record->code.items);
         gk_free(runtime, record);
     }
 }
 
-/* Turn `*ref` into a reference to `target`, without releasing what it was. */
-static gk_status refer(const gk_runtime *runtime, gk_weak_ref *ref, const gk_weak_type *type,
-                       gk_value target, bool is_object, gk_error *err) {
-    if (ref->handle) {
+/* A reference that waits to take the place of another. */
+typedef struct replacement {
+    gk_weak_ref *place; /* NULL if the other stays. */
+    gk_weak_ref ref;
+} replacement;
+
+static gk_status prepare(const gk_runtime *runtime, gk_weak_ref *place, const gk_weak_type *type,
+                         gk_value target, bool is_object, replacement *out, gk_error *err) {
+    if (place->handle) {
         gk_value current = gk_value_none();
         const char *type_name = NULL;
-        bool alive = ref->type->peek(runtime->options.host, ref->handle, &current, &type_name);
+        bool alive = place->type->peek(runtime->options.host, place->handle, &current, &type_name);
         if (alive && gk_value_identical(current, target)) {
             return GK_OK;
         }
@@ -87,18 +91,30 @@ static gk_status refer(const gk_runtime *runtime, gk_weak_ref *ref, const gk_wea
             return status;
         }
     }
-    *ref = made;
+    *out = (replacement){place, made};
     return GK_OK;
+}
+
+/* Release whichever of the two references is not kept. */
+static void settle(const gk_runtime *runtime, replacement waiting, bool commit) {
+    gk_weak_ref discarded = waiting.ref;
+    if (commit && waiting.place) {
+        discarded = *waiting.place;
+        *waiting.place = waiting.ref;
+    }
+    release_ref(runtime, discarded);
 }
 
 static gk_status update_record(gk_runtime *runtime, gk_export_record *record,
                                const gk_export_update *update, gk_error *err) {
-    gk_export_info before = record->info;
-    gk_export_info after = before;
-    gk_status status =
-        refer(runtime, &after.guarded_class, update->weak_type, update->guarded_class, false, err);
+    gk_export_info *info = &record->info;
+    replacement guarded_class = {0};
+    replacement object = {0};
+    gk_status status = prepare(runtime, &info->guarded_class, update->weak_type,
+                               update->guarded_class, false, &guarded_class, err);
     if (status == GK_OK) {
-        status = refer(runtime, &after.object, update->weak_type, update->object, true, err);
+        status =
+            prepare(runtime, &info->object, update->weak_type, update->object, true, &object, err);
     }
     if (status == GK_OK) {
         status = append_texts(runtime, &record->guard_types, &update->guard_type, 1, err);
@@ -107,18 +123,16 @@ static gk_status update_record(gk_runtime *runtime, gk_export_record *record,
         status = append_texts(runtime, &record->code, update->code, update->code_count, err);
     }
     if (status == GK_OK) {
-        after.guard_type_count = record->guard_types.count;
-        after.code_count = record->code.count;
-        record->info = after;
+        info->guard_type_count = record->guard_types.count;
+        info->code_count = record->code.count;
+    } else {
+        truncate_texts(runtime, &record->guard_types, info->guard_type_count);
+        truncate_texts(runtime, &record->code, info->code_count);
     }
-    gk_export_info *info = &record->info;
-    truncate_texts(runtime, &record->guard_types, info->guard_type_count);
-    truncate_texts(runtime, &record->code, info->code_count);
     info->guard_types = record->guard_types.items;
     info->code = record->code.items;
-    const gk_export_info *discarded = status == GK_OK ? &before : &after;
-    release_other(runtime, discarded->guarded_class, &info->guarded_class);
-    release_other(runtime, discarded->object, &info->object);
+    settle(runtime, guarded_class, status == GK_OK);
+    settle(runtime, object, status == GK_OK);
     return status;
 }
 
