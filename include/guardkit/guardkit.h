@@ -4,6 +4,7 @@
 
 #include <guardkit/builder.h>
 #include <guardkit/builtin_guards.h>
+#include <guardkit/cache.h>
 #include <guardkit/checkpoint.h>
 #include <guardkit/checks.h>
 #include <guardkit/compile_context.h>
@@ -14,6 +15,7 @@
 #include <guardkit/expr.h>
 #include <guardkit/fake_detection.h>
 #include <guardkit/fake_mode.h>
+#include <guardkit/foreign.h>
 #include <guardkit/guard.h>
 #include <guardkit/guard_set.h>
 #include <guardkit/guard_text.h>
