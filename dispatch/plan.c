@@ -64,7 +64,7 @@ gk_status gk_plan_create(gk_checks *checks, const gk_plan_options *options, gk_p
     if (!checks) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "a plan needs checks");
     }
-    if ((unsigned)chosen.tier > GK_TIER_VERIFY) {
+    if ((unsigned)chosen.tier > GK_TIER_VERIFY_PLAN) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "%d is not a tier", (int)chosen.tier);
     }
     gk_plan *plan = gk_allocate(gk_checks_runtime(checks), 1, sizeof *plan, err);
@@ -268,6 +268,7 @@ __attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_valu
     case GK_TIER_REFERENCE:
         return gk_checks_evaluate(plan->checks, scope, &outcome->failed, err);
     case GK_TIER_VERIFY:
+    case GK_TIER_VERIFY_PLAN:
         return verify(plan, scope, outcome, err);
     default:
         return check_quickly(plan, scope, outcome, err);

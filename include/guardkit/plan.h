@@ -12,10 +12,11 @@ typedef struct gk_plan gk_plan;
 
 /* The evaluators that a plan uses. */
 typedef enum gk_tier {
-    GK_TIER_WITNESS,   /* Witnesses, and the plan for the rest. */
-    GK_TIER_PLAN,      /* The plan alone. */
-    GK_TIER_REFERENCE, /* The reference evaluator alone. */
-    GK_TIER_VERIFY,    /* All three. Where they differ, a GK_ERR_DISAGREEMENT names the guard. */
+    GK_TIER_WITNESS,     /* Witnesses, and the plan for the rest. */
+    GK_TIER_PLAN,        /* The plan alone. */
+    GK_TIER_REFERENCE,   /* The reference evaluator alone. */
+    GK_TIER_VERIFY,      /* All three. Where they differ, a GK_ERR_DISAGREEMENT names the guard. */
+    GK_TIER_VERIFY_PLAN, /* Likewise, but with no witnesses. */
 } gk_tier;
 
 typedef struct gk_plan_options {
