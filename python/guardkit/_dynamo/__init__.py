@@ -1,0 +1,1 @@
+"""The seam in torch.compile: Dynamo traces and compiles, and guardkit checks."""

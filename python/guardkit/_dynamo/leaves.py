@@ -1,0 +1,160 @@
+"""Dynamo's leaves as guardkit's guards."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.utils._device
+
+from guardkit import _guards
+from guardkit._dynamo import delegates
+from guardkit._dynamo.tree import Node, Stack, Tree
+
+
+@dataclasses.dataclass(slots=True)
+class Call:
+    """One call of a builder method that added a leaf."""
+
+    tree: Tree
+    node: Node
+    method: Callable[..., None]
+    args: tuple[Any, ...]
+    stack: Stack
+
+    def guard(self, kind: str, *arguments: object) -> None:
+        self.tree.guard([self.node], kind, self.stack, *arguments)
+
+    def delegate(self) -> delegates.Predicate:
+        return delegates.leaf(self.method, self.tree.root, *self.args)
+
+
+@dataclasses.dataclass(frozen=True)
+class Leaf:
+    """One signature of a builder method, as the types of its parameters."""
+
+    parameters: str
+    translate: Callable[[Call], None]
+    stack_index: int = -1
+
+
+def _leaf(operands: str, translate: Callable[[Call], None]) -> Leaf:
+    """Most take their operands, then their text, then the user's stack."""
+    return Leaf(f"{operands} object object".strip(), translate)
+
+
+def _direct(kind: str, operands: str = "object") -> Leaf:
+    return _leaf(operands, lambda call: call.guard(kind, *call.args[:-2]))
+
+
+def _singleton(value: object) -> Leaf:
+    return _leaf("", lambda call: call.guard("singleton", value))
+
+
+def _membership(kind: str) -> Leaf:
+    return _leaf("bool object", lambda call: call.guard(kind, call.args[1], call.args[0]))
+
+
+def predicate(call: Call, function: Callable[[Any], object]) -> None:
+    """The root's leaves run with torch functions as the caller has them."""
+    call.guard("ambient" if call.node is call.tree.scope else "lambda", function)
+
+
+def _delegated(call: Call) -> None:
+    predicate(call, call.delegate())
+
+
+def _type(call: Call) -> None:
+    call.node.exact_type = call.args[0]
+    call.guard("type", call.args[0])
+
+
+def _equals(call: Call) -> None:
+    expected = call.args[0]
+    is_always_plain = type(expected) in (int, str)
+    ask = None if is_always_plain else delegates.LazyLeaf(call.method, expected)
+    call.guard("equals", expected, ask)
+
+
+def _length(call: Call) -> None:
+    if call.node.is_set:  # Versions differ on whether a subclass's __len__ counts.
+        _delegated(call)
+    else:
+        call.guard("length", call.args[0])
+
+
+def _tensor(call: Call) -> None:
+    example, sizes, strides, name, _, _, tensor_class, *rest = call.args
+    ask = delegates.leaf(
+        call.method, call.tree.root, example, sizes, strides, name, [], None, tensor_class, *rest
+    )
+    # An empty list stands for the example's own. A device that is relative is not a field.
+    if len(sizes) == len(strides) == example.dim() and not any(rest[1:]):
+        call.guard("tensor", _guards.TensorMatch(tensor_class, tuple(sizes), tuple(strides), ask))
+    else:
+        call.guard("lambda", ask)
+
+
+def _marking(flag: str) -> Callable[[Call], None]:
+    def translate(call: Call) -> None:
+        # Nearly all tensors are unmarked, and can share one leaf.
+        key = (flag, repr(call.args[:-2]))
+        if key not in call.tree.shared_leaves:
+            call.tree.shared_leaves[key] = delegates.leaf(
+                call.method, None, *call.args[:-2], [], None
+            )
+        call.guard("marking", flag, call.tree.shared_leaves[key])
+
+    return translate
+
+
+def _function_modes(call: Call) -> None:
+    if call.args[0]:
+        _delegated(call)
+    else:
+        call.guard("no_function_modes")
+
+
+def _default_device(call: Call) -> None:
+    names = vars(torch.utils._device)
+    call.guard("setting", names, "CURRENT_DEVICE", names["CURRENT_DEVICE"], call.delegate())
+
+
+_TENSOR = " ".join(["object"] * 8)
+
+# A method whose signature is none of these is not recorded, so a frame that uses it is noticed.
+LEAVES: dict[str, list[Leaf]] = {
+    "add_type_match_guard": [_leaf("object", _type)],
+    "add_id_match_guard": [_direct("id")],
+    "add_none_match_guard": [_singleton(None)],
+    "add_true_match_guard": [_singleton(True)],
+    "add_false_match_guard": [_singleton(False)],
+    "add_not_none_guard": [_direct("not_none", "")],
+    "add_equals_match_guard": [_leaf("object", _equals)],
+    "add_float_is_nan_guard": [_direct("nan", ""), _leaf("object", _delegated)],
+    "add_length_check_guard": [_leaf("object", _length)],
+    "add_dict_length_check_guard": [_direct("dict_length")],
+    "add_dict_contains_guard": [_membership("dict_contains")],
+    "add_set_contains_guard": [_membership("set_contains")],
+    "add_no_hasattr_guard": [_direct("no_attribute")],
+    "add_lambda_guard": [_leaf("object", lambda call: predicate(call, call.args[0]))],
+    "add_tensor_match_guard": [Leaf(_TENSOR, _tensor, 5), Leaf(f"{_TENSOR} bool", _tensor, 5)],
+    "add_dimension_marking_guard": [_leaf("dict list dict", _marking("_has_dynamo_dim_marking"))],
+    "add_dynamic_indices_guard": [_leaf("set", _marking("_dynamo_dynamic_indices"))],
+    "add_global_state_guard": [
+        _leaf("object", lambda call: call.guard("global_state", call.args[0].check))
+    ],
+    "add_torch_function_mode_stack_guard": [_leaf("list", _function_modes)],
+    "add_default_device_guard": [_leaf("", _default_device)],
+    "add_autograd_saved_tensors_hooks_guard": [_leaf("object", _delegated)],
+    "add_complex_is_nan_guard": [_leaf("", _delegated), _leaf("object", _delegated)],
+    "add_dict_version_guard": [_leaf("object", _delegated)],
+    "add_dispatch_key_set_guard": [_leaf("object", _delegated)],
+    "add_dual_level_match_guard": [_leaf("int", _delegated)],
+    "add_fake_script_type_match_guard": [_leaf("object object", _delegated)],
+    "add_fake_tensor_match_guard": [_leaf("bool", _delegated)],
+    "add_mapping_keys_guard": [_leaf("object", _delegated)],
+    "add_ordered_dict_order_guard": [_leaf("Sequence", _delegated)],
+    "add_range_iterator_match_guard": [_leaf("object object object object", _delegated)],
+    "add_tuple_iterator_length_guard": [_leaf("object object", _delegated)],
+}

@@ -1,0 +1,91 @@
+"""Takes over each entry as Dynamo finishes building its guards."""
+
+import collections
+import dataclasses
+import functools
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import torch._dynamo
+from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
+
+from guardkit._dynamo import entry, recording
+from guardkit._dynamo.tree import UntranslatableError
+
+# The first is unsound, and the second would hide the clauses of the shape guards.
+_DYNAMO_SETTINGS = {
+    "use_recursive_dict_tags_for_guards": False,
+    "enable_cpp_symbolic_shape_guards": False,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Mode:
+    witnessed: bool
+    verified: bool
+
+
+@dataclasses.dataclass
+class State:
+    mode: Mode | None = None  # For the entries that are compiled from now on.
+    entries: int = 0
+    left_to_dynamo: collections.Counter[str] = dataclasses.field(
+        default_factory=collections.Counter
+    )
+
+
+state = State()
+
+
+def _earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
+    yield from given.get("cache_entries") or ()
+    linked = given.get("cache_entry")  # In older versions of PyTorch, a linked list.
+    while linked is not None:
+        yield linked
+        linked = linked.next
+
+
+def _count_failures(given: dict[str, Any]) -> None:
+    """Dynamo picks the guards that tell entries apart by how often they failed in its trees."""
+    for earlier in _earlier_entries(given):
+        if isinstance(earlier.guard_manager, entry.ServedGuards):
+            earlier.guard_manager.full_root.check(given["output_graph"].local_scope)
+
+
+def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
+    try:
+        if type(guards) is not GuardManagerWrapper:
+            raise UntranslatableError(f"unknown wrapper {type(guards).__name__}")
+        tree = recorded.tree_of(guards.root)
+        tree.audit()
+        if tree.guard_count:
+            entry.serve(guards, tree.trace.finish(mode.witnessed, mode.verified), mode.verified)
+        state.entries += 1
+    except UntranslatableError as obstacle:
+        state.left_to_dynamo[str(obstacle)] += 1
+    except Exception as error:
+        state.left_to_dynamo[f"the guards could not be built: {type(error).__name__}"] += 1
+
+
+@functools.cache
+def install() -> None:
+    """Hook into Dynamo, for good: entries that are served need that even after disable()."""
+    build = CheckFunctionManager.__init__
+    signature = inspect.signature(build)
+    settings = {k: v for k, v in _DYNAMO_SETTINGS.items() if hasattr(torch._dynamo.config, k)}
+
+    @functools.wraps(build)
+    def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
+        _count_failures(signature.bind(self, *args, **keywords).arguments)
+        mode, recorded = state.mode, recording.Recording()
+        if mode is None:
+            with recording.record(None):
+                return build(self, *args, **keywords)
+        with recording.record(recorded), torch._dynamo.config.patch(settings):
+            build(self, *args, **keywords)
+        with recording.record(None):
+            _take_over(self.guard_manager, recorded, mode)
+
+    recording.install()
+    CheckFunctionManager.__init__ = build_and_take_over  # type: ignore[method-assign]

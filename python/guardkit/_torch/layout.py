@@ -1,0 +1,119 @@
+"""Finds where this build of PyTorch keeps a tensor's metadata, by looking for known values."""
+
+import ctypes
+import dataclasses
+from collections.abc import Callable
+
+import torch
+
+_WORD = 8
+_MAX_IMPL_WORDS = 32
+_AUTOGRAD_WORDS = 17  # Nor an AutogradMeta, up to the flag that is sought.
+
+
+class LayoutError(RuntimeError):
+    """Tensors are not laid out in the way that guardkit can read."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """Byte offsets and masks, as described in native/guards/torch.h."""
+
+    impl: int
+    autograd: int
+    rank: int
+    sizes: int
+    inline_rank: int
+    storage_offset: int
+    traits: int
+    keys: int
+    requires_grad: int
+    grad_fn: int
+    plain_autograd: int
+    python_keys: int
+    # The word of traits is the dtype, the device and then flags. The self-test confirms these.
+    dtype_mask: int = 0xFFFF
+    device_mask: int = 0xFFFFFF << 16
+    custom_mask: int = 0xFFFC << 48
+
+
+def _words(address: int, count: int) -> list[int]:
+    return list((ctypes.c_uint64 * count).from_address(address))
+
+
+def impl_words(tensor: torch.Tensor) -> list[int]:
+    """The words of a TensorImpl, up to its last: the dispatch keys."""
+    keys = torch._C._dispatch_keys(tensor).raw_repr()
+    for count in range(1, _MAX_IMPL_WORDS):
+        if (words := _words(tensor._cdata, count))[-1] == keys:
+            return words
+    raise LayoutError("a tensor's dispatch keys were not found")
+
+
+def _only(what: str, count: int, matches: Callable[[int], object]) -> int:
+    found = [index * _WORD for index in range(count) if matches(index)]
+    if len(found) != 1:
+        raise LayoutError(f"a tensor's {what} was found in {len(found)} places")
+    return found[0]
+
+
+def _probe_autograd(fresh: Callable[[], torch.Tensor]) -> dict[str, int]:
+    leaf = fresh()
+    bare = impl_words(leaf)
+    with_meta = impl_words(leaf.requires_grad_())
+    offset = _only("autograd state", len(bare), lambda i: with_meta[i] and not bare[i])
+    meta = with_meta[offset // _WORD]
+    wanting = ctypes.string_at(meta, _AUTOGRAD_WORDS * _WORD)
+    leaf.requires_grad_(False)
+    frozen = ctypes.string_at(meta, _AUTOGRAD_WORDS * _WORD)
+    flags = [at for at in range(len(frozen)) if (wanting[at], frozen[at]) == (1, 0)]
+    if len(flags) != 1:
+        raise LayoutError(f"a tensor's requires_grad was found in {len(flags)} places")
+
+    result = fresh().requires_grad_() * 2
+    meta_of_result = impl_words(result)[offset // _WORD]
+    attached = _words(meta_of_result, _AUTOGRAD_WORDS)
+    detached = _words(impl_words(result.detach_())[offset // _WORD], _AUTOGRAD_WORDS)
+    # Where it is a shared_ptr, its second word goes too.
+    cleared = [i for i in range(_AUTOGRAD_WORDS) if attached[i] and not detached[i]]
+    if not cleared or cleared[-1] - cleared[0] > 1:
+        raise LayoutError("a tensor's grad_fn was not found")
+    return {
+        "autograd": offset,
+        "requires_grad": flags[0],
+        "grad_fn": cleared[0] * _WORD,
+        "plain_autograd": _words(meta, 1)[0],
+    }
+
+
+def _key_bits(*names: str) -> int:
+    sets = (torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)) for name in names)
+    return sum(keys.raw_repr() for keys in sets)
+
+
+def probe() -> Layout:
+    sizes, strides, offset = (11, 13, 17, 2), (1009, 103, 7, 19), 23
+
+    def fresh() -> torch.Tensor:
+        return torch.zeros(2, dtype=torch.float32, device="cpu")
+
+    tensor = torch.zeros(20_000, device="cpu").as_strided(sizes, strides, offset)
+    words = impl_words(tensor)
+
+    def find(what: str, *values: int) -> int:
+        return _only(what, len(words), lambda i: tuple(words[i : i + len(values)]) == values)
+
+    header = _words(id(tensor), torch._C.TensorBase.__basicsize__ // _WORD)
+    sizes_at = find("shape", len(sizes), *sizes) + _WORD
+    keys_at = (len(words) - 1) * _WORD
+    return Layout(
+        impl=_only("TensorImpl", len(header), lambda i: header[i] == tensor._cdata),
+        rank=sizes_at - _WORD,
+        sizes=sizes_at,
+        inline_rank=(find("strides", *strides) - sizes_at) // _WORD,
+        storage_offset=find("storage offset", offset, tensor.numel()),
+        traits=keys_at - _WORD,
+        keys=keys_at,
+        python_keys=_key_bits("Python", "PythonTLSSnapshot", "PythonDispatcher"),
+        **_probe_autograd(fresh),
+    )

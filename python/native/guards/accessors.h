@@ -1,0 +1,28 @@
+/* The sorts of source in a Dynamo guard tree. Each has the meaning of Dynamo's accessor. */
+#ifndef GKPY_ACCESSORS_H
+#define GKPY_ACCESSORS_H
+
+#include "host.h"
+
+typedef struct gkpy_accessor {
+    gk_source_type type;
+    const char *operand; /* How to convert it: see gkpy_convert_operands(). */
+} gkpy_accessor;
+
+/* Each ends with a row that has no name. */
+extern const gkpy_accessor gkpy_object_accessors[];
+extern const gkpy_accessor gkpy_number_accessors[];
+
+#define GKPY_ACCESSOR(label, operand, loader, prover) \
+    { {.size = sizeof(gk_source_type), .name = label, .load = loader, .prove = prover}, operand }
+
+/* The signatures are long, and most callbacks need only a part of them. */
+#define GKPY_LOAD(name)                                                          \
+    static gk_verdict name(__attribute__((unused)) const gk_step *step,          \
+                           __attribute__((unused)) gk_value base, gk_value *out, \
+                           __attribute__((unused)) gk_error *err)
+#define GKPY_PROVE_LOAD(name)                                                            \
+    static bool name(__attribute__((unused)) const gk_step *step, gk_recorder *recorder, \
+                     gk_value base, gk_value *out)
+
+#endif

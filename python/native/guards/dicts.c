@@ -1,0 +1,168 @@
+/* A watcher is given the caller's key, not the stored one. So a write is filed under the hash of
+ * its key only where that is an exact str, and any other write counts as one to the whole dict. */
+#include "dicts.h"
+
+#define WATCH_KEYS UINT64_C(1) /* Some key is added or deleted. */
+
+static uint64_t watch_of(PyObject *text) {
+    return (uint64_t)PyUnicode_Type.tp_hash(text) | 2;
+}
+
+#if GKPY_HAS_WATCHERS
+
+static int watcher = -1;
+
+static int on_event(PyDict_WatchEvent event, PyObject *dict, PyObject *key, PyObject *value) {
+    (void)value;
+    bool changes_keys = event == PyDict_EVENT_ADDED || event == PyDict_EVENT_DELETED;
+    if ((changes_keys || event == PyDict_EVENT_MODIFIED) && PyUnicode_CheckExact(key)) {
+        gk_watches_notify(gkpy_host.watches, dict, watch_of(key));
+        if (changes_keys) {
+            gk_watches_notify(gkpy_host.watches, dict, WATCH_KEYS);
+        }
+    } else if (event == PyDict_EVENT_DEALLOCATED) {
+        gk_watches_forget(gkpy_host.watches, dict);
+    } else {
+        gk_watches_notify(gkpy_host.watches, dict, GK_WATCH_WHOLE);
+    }
+    return 0;
+}
+
+/* Late in finalization the watchers are gone, and deaths go unreported. */
+static bool arm(void *host, const void *dict) {
+    (void)host;
+    return !Py_IsFinalizing() && PyDict_Watch(watcher, (PyObject *)dict) == 0;
+}
+
+static void disarm(void *host, const void *dict) {
+    (void)host;
+    if (!Py_IsFinalizing()) {
+        PyDict_Unwatch(watcher, (PyObject *)dict);
+    }
+}
+
+PyObject *gkpy_watch_dicts(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    gk_error err = GK_ERROR_INIT;
+    gk_watches_options options = {sizeof options, arm, disarm, &gkpy_host.effects, true};
+    if (watcher < 0 && (watcher = PyDict_AddWatcher(on_event)) < 0) {
+        return NULL;
+    }
+    if (!gkpy_host.watches &&
+        gk_watches_create(gkpy_host.runtime, &options, &gkpy_host.watches, &err) != GK_OK) {
+        return gkpy_raise(&err);
+    }
+    Py_RETURN_NONE;
+}
+
+#else
+
+PyObject *gkpy_watch_dicts(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    return PyErr_Format(PyExc_RuntimeError, "this version of Python has no dict watchers");
+}
+
+#endif
+
+/* What has been learnt about a dict since Python code last ran. */
+typedef struct memo {
+    PyObject *dict;
+    uint64_t effects;
+    Py_ssize_t next_index;
+    Py_ssize_t position;      /* Of PyDict_Next(), to give entry `next_index`. */
+    Py_ssize_t last_position; /* To give the entry before it again. */
+    bool has_plain_keys;
+} memo;
+
+static memo *memo_of(PyObject *dict) {
+    static memo memos[61];
+    memo *found = &memos[(uintptr_t)dict % Py_ARRAY_LENGTH(memos)];
+    if (found->dict != dict || found->effects != gkpy_host.effects) {
+        *found = (memo){.dict = dict, .effects = gkpy_host.effects};
+    }
+    return found;
+}
+
+bool gkpy_dict_entry(PyObject *dict, Py_ssize_t index, PyObject **key, PyObject **value) {
+    if (!PyDict_Check(dict) || index < 0 || index >= PyDict_GET_SIZE(dict)) {
+        return false;
+    }
+    memo *cursor = memo_of(dict);
+    if (index < cursor->next_index) {
+        bool is_repeat = index == cursor->next_index - 1;
+        cursor->position = is_repeat ? cursor->last_position : 0;
+        cursor->next_index = is_repeat ? index : 0;
+    }
+    for (; cursor->next_index <= index; cursor->next_index++) {
+        cursor->last_position = cursor->position;
+        if (!PyDict_Next(dict, &cursor->position, key, value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether comparing `key` with a scalar or with an object that is only itself runs no code. */
+static bool compares_plainly(PyObject *key) {
+    richcmpfunc compare = Py_TYPE(key)->tp_richcompare;
+    return PyUnicode_CheckExact(key) || !compare || compare == PyBaseObject_Type.tp_richcompare ||
+           compare == Py_TYPE(Py_None)->tp_richcompare || compare == PyLong_Type.tp_richcompare ||
+           compare == PyUnicode_Type.tp_richcompare || compare == PyFloat_Type.tp_richcompare ||
+           compare == PyTuple_Type.tp_richcompare;
+}
+
+/* A key that is stored later and is not plain fires the watch on the whole dict. */
+static bool has_plain_keys(PyObject *dict) {
+    memo *known = memo_of(dict);
+    PyObject *key = NULL;
+    for (Py_ssize_t at = 0; !known->has_plain_keys && PyDict_Next(dict, &at, &key, NULL);) {
+        if (!compares_plainly(key)) {
+            return false;
+        }
+    }
+    return known->has_plain_keys = true;
+}
+
+static bool prove_plain_lookup(gk_recorder *recorder, PyObject *key) {
+    const PyTypeObject *type = Py_TYPE(key);
+    return gkpy_is_scalar(key) ||
+           (!gkpy_is_temporary(recorder, key) && type->tp_hash == PyBaseObject_Type.tp_hash &&
+            type->tp_richcompare == PyBaseObject_Type.tp_richcompare &&
+            gkpy_prove_behaviour(recorder, key));
+}
+
+static bool watch(gk_recorder *recorder, PyObject *dict, uint64_t part) {
+    return PyDict_Check(dict) && gk_recorder_watch(recorder, dict, part);
+}
+
+bool gkpy_prove_dict_keys(gk_recorder *recorder, PyObject *dict) {
+    return watch(recorder, dict, WATCH_KEYS);
+}
+
+gkpy_finding gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObject *key,
+                                  PyObject **out) {
+    if (!prove_plain_lookup(recorder, key) ||
+        !watch(recorder, dict, PyUnicode_CheckExact(key) ? watch_of(key) : GK_WATCH_WHOLE) ||
+        !has_plain_keys(dict)) {
+        return GKPY_UNKNOWN;
+    }
+    *out = PyDict_GetItem(dict, key);
+    gk_recorder_pin(recorder, *out);
+    return *out ? GKPY_FOUND : GKPY_ABSENT;
+}
+
+PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_t index) {
+    PyObject *key = NULL;
+    PyObject *value = NULL;
+    if (!gkpy_prove_dict_keys(recorder, dict) || !gkpy_dict_entry(dict, index, &key, &value)) {
+        return NULL;
+    }
+    /* An exact str may be used to write under a key of another type that claims to equal it. */
+    bool is_watched = PyUnicode_CheckExact(key) ? watch(recorder, dict, watch_of(key))
+                                                : !PyUnicode_Check(key) && compares_plainly(key);
+    if (!is_watched) {
+        return NULL;
+    }
+    gk_recorder_pin(recorder, value);
+    return value;
+}

@@ -1,0 +1,84 @@
+#include "host.h"
+
+#include "torch.h"
+
+gkpy_host_state gkpy_host;
+PyObject *gkpy_disagreement_error;
+
+static void retain(void *host, gk_value object) {
+    (void)host;
+    Py_INCREF(gkpy_object(object));
+}
+
+static void release(void *host, gk_value object) {
+    (void)host;
+    bool is_last = Py_REFCNT(gkpy_object(object)) == 1;
+    Py_DECREF(gkpy_object(object));
+    if (is_last) {
+        gkpy_note_effects();
+    }
+}
+
+/* The raw domain is the C library's allocator, with tracemalloc looking on. */
+static void *reallocate(void *allocator, void *block, size_t size) {
+    (void)allocator;
+    if (size == 0) {
+        PyMem_RawFree(block);
+        return NULL;
+    }
+    return PyMem_RawRealloc(block, size);
+}
+
+int gkpy_host_init(void) {
+    gk_error err = GK_ERROR_INIT;
+    gk_runtime_options options = {
+        .size = sizeof options, .reallocate = reallocate, .retain = retain, .release = release};
+    if (gk_runtime_create(&options, &gkpy_host.runtime, &err) != GK_OK) {
+        gkpy_raise(&err);
+        return -1;
+    }
+    gkpy_disagreement_error = PyErr_NewExceptionWithDoc(
+        "guardkit.DisagreementError", "In verify mode, two evaluators gave different verdicts.",
+        PyExc_RuntimeError, NULL);
+    return gkpy_disagreement_error ? 0 : -1;
+}
+
+PyObject *gkpy_raise(gk_error *err) {
+    PyObject *type = err->status == GK_ERR_NO_MEMORY      ? PyExc_MemoryError
+                     : err->status == GK_ERR_DISAGREEMENT ? gkpy_disagreement_error
+                                                          : PyExc_ValueError;
+    PyErr_Format(type, "%s", err->message);
+    gk_error_clear(err);
+    return NULL;
+}
+
+void gkpy_note_effects(void) {
+    gkpy_host.effects++;
+    gkpy_torch_read_thread_keys();
+}
+
+int gkpy_enter_user_code(void) {
+    return gkpy_torch_suspend_functions();
+}
+
+void gkpy_leave_user_code(int entered) {
+    PyErr_Clear();
+    gkpy_torch_resume_functions(entered);
+    gkpy_note_effects();
+}
+
+gk_verdict gkpy_truth_of(PyObject *result) {
+    int truth = result ? PyObject_IsTrue(result) : -1;
+    Py_XDECREF(result);
+    if (truth < 0) {
+        PyErr_Clear();
+    }
+    return gkpy_verdict(truth > 0);
+}
+
+gk_verdict gkpy_ask(PyObject *function, PyObject *argument) {
+    int entered = gkpy_enter_user_code();
+    gk_verdict verdict = gkpy_truth_of(PyObject_CallOneArg(function, argument));
+    gkpy_leave_user_code(entered);
+    return verdict;
+}

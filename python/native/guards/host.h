@@ -1,0 +1,58 @@
+/* CPython as a host of guardkit. The GIL serializes everything in this module. */
+#ifndef GKPY_HOST_H
+#define GKPY_HOST_H
+
+#include "cpython.h"
+
+#include <guardkit/guardkit.h>
+
+typedef struct gkpy_host_state {
+    /* Rises at the start of each check, and whenever Python code may have run. What is learnt
+     * about mutable objects stays true for as long as this is unchanged. */
+    uint64_t effects;
+    gk_runtime *runtime; /* Never destroyed: entries outlive modules at exit. */
+    gk_watches *watches; /* NULL until dicts can be watched. */
+} gkpy_host_state;
+
+extern gkpy_host_state gkpy_host;
+
+int gkpy_host_init(void);
+
+/* Raise the exception for `err`, clear it, and return NULL. */
+PyObject *gkpy_raise(gk_error *err);
+
+extern PyObject *gkpy_disagreement_error;
+
+/* Bracket whatever may run Python code. Inside, torch functions are off, as they are for all of
+ * Dynamo's guards but the root's. Leaving also drops any exception: to Dynamo, that is a miss. */
+int gkpy_enter_user_code(void);
+void gkpy_leave_user_code(int entered);
+
+/* Note that Python code has run, or that another thread may have. */
+void gkpy_note_effects(void);
+
+static inline PyObject *gkpy_object(gk_value value) {
+    return value.as.pointer;
+}
+
+static inline gk_verdict gkpy_verdict(bool passes) {
+    return passes ? GK_PASS : GK_MISS;
+}
+
+/* Finish a load with a new reference, or with NULL for a miss. */
+static inline gk_verdict gkpy_loaded(PyObject *reference, gk_value *out) {
+    if (!reference) {
+        PyErr_Clear();
+        return GK_MISS;
+    }
+    *out = gk_value_object(reference);
+    return GK_PASS;
+}
+
+/* Consume the result of a call, which is NULL if it raised. */
+gk_verdict gkpy_truth_of(PyObject *result);
+
+/* Whether `function(argument)` is true, as user code. */
+gk_verdict gkpy_ask(PyObject *function, PyObject *argument);
+
+#endif

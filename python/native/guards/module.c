@@ -1,0 +1,38 @@
+/* guardkit._guards. Its interface is documented in _guards.pyi. */
+#include "attributes.h"
+#include "checker.h"
+#include "dicts.h"
+#include "pure_call.h"
+#include "tensor_fields.h"
+#include "tensor_match.h"
+#include "trace.h"
+
+static PyMethodDef functions[] = {
+    {"bind_torch", gkpy_bind_torch, METH_VARARGS, NULL},
+    {"watch_dicts", gkpy_watch_dicts, METH_NOARGS, NULL},
+    {"tensor_fields", gkpy_tensor_fields, METH_O, NULL},
+    {"totals", gkpy_totals, METH_NOARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "guardkit._guards",
+    .m_size = -1,
+    .m_methods = functions,
+};
+
+PyMODINIT_FUNC PyInit__guards(void) {
+    if (gkpy_host_init() < 0 || gkpy_attributes_init() < 0 || gkpy_pure_call_init() < 0) {
+        return NULL;
+    }
+    PyObject *module = PyModule_Create(&definition);
+    if (module &&
+        (PyModule_AddType(module, &gkpy_trace_type) < 0 ||
+         PyModule_AddType(module, &gkpy_checker_type) < 0 ||
+         PyModule_AddType(module, &gkpy_tensor_match_type) < 0 ||
+         PyModule_AddObjectRef(module, "DisagreementError", gkpy_disagreement_error) < 0)) {
+        Py_CLEAR(module);
+    }
+    return module;
+}

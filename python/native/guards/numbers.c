@@ -1,0 +1,137 @@
+/* The operands of shape expressions. These loads never miss: where they cannot vouch for a
+ * number they give none, which leaves the expression to Python. */
+#include "accessors.h"
+
+#include "attributes.h"
+#include "tensor_fields.h"
+
+static gk_value number_of(PyObject *object) {
+    if (PyLong_CheckExact(object)) {
+        int overflow = 0;
+        long long integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+        return overflow ? gk_value_none() : gk_value_int(integer);
+    }
+    if (PyBool_Check(object)) {
+        return gk_value_bool(object == Py_True);
+    }
+    return PyFloat_CheckExact(object) ? gk_value_float(PyFloat_AS_DOUBLE(object)) : gk_value_none();
+}
+
+GKPY_LOAD(load_number) {
+    *out = number_of(gkpy_object(base));
+    return GK_PASS;
+}
+
+GKPY_PROVE_LOAD(prove_number) {
+    *out = number_of(gkpy_object(base));
+    return gkpy_prove_scalar(recorder, gkpy_object(base));
+}
+
+/* The operand of the next two is a dict of TensorBase's own size(), stride() and storage_offset().
+ * They give a pointer to the TensorImpl, if its fields are what those names would return. */
+
+static bool class_keeps_methods(PyTypeObject *type, PyObject *methods) {
+    static unsigned int approved_tag;
+    if (approved_tag && type->tp_version_tag == approved_tag && GKPY_HAS_WATCHERS) {
+        return true;
+    }
+    PyObject *name = NULL;
+    PyObject *method = NULL;
+    for (Py_ssize_t at = 0; PyDict_Next(methods, &at, &name, &method);) {
+        if (_PyType_Lookup(type, name) != method) {
+            return false;
+        }
+    }
+    if (type->tp_getattro != PyObject_GenericGetAttr ||
+        !PyType_IsSubtype(type, gkpy_torch.tensor_base)) {
+        return false;
+    }
+    approved_tag = type->tp_version_tag;
+    return true;
+}
+
+static bool instance_keeps_methods(PyObject *tensor, PyObject *methods) {
+    PyObject **dict = _PyObject_GetDictPtr(tensor);
+    PyObject *name = NULL;
+    for (Py_ssize_t at = 0; dict && *dict && PyDict_Next(methods, &at, &name, NULL);) {
+        if (PyDict_GetItem(*dict, name)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+GKPY_LOAD(load_impl) {
+    PyObject *tensor = gkpy_object(base);
+    PyObject *methods = gkpy_object(step->operand);
+    bool is_ordinary =
+        class_keeps_methods(Py_TYPE(tensor), methods) && instance_keeps_methods(tensor, methods);
+    *out = gk_value_pointer(is_ordinary ? gkpy_plain_impl(tensor) : NULL);
+    return GK_PASS;
+}
+
+GKPY_PROVE_LOAD(prove_impl) {
+    PyObject *name = NULL;
+    PyObject *method = NULL;
+    load_impl(step, base, out, NULL);
+    if (!out->as.pointer || !gkpy_prove_plain_impl(recorder, gkpy_object(base))) {
+        return false;
+    }
+    /* The answers are known by now. These lookups note what they rest on. */
+    for (Py_ssize_t at = 0; PyDict_Next(gkpy_object(step->operand), &at, &name, NULL);) {
+        if (gkpy_prove_attribute(recorder, gkpy_object(base), name, &method) != GKPY_FOUND) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static gk_verdict load_dimension(const int64_t *field, gk_value *out) {
+    *out = field ? gk_value_int(*field) : gk_value_none();
+    return GK_PASS;
+}
+
+static bool prove_dimension(gk_recorder *recorder, gkpy_impl impl, const int64_t *field,
+                            gk_value *out) {
+    if (!field) {
+        return false;
+    }
+    gkpy_prove_shape(recorder, impl);
+    gk_recorder_memory(recorder, field, field, sizeof *field);
+    *out = gk_value_int(*field);
+    return true;
+}
+
+static const int64_t *size_field(gkpy_impl impl, uint64_t dim) {
+    return impl && dim < gkpy_shape_of(impl).rank ? gkpy_shape_of(impl).sizes + dim : NULL;
+}
+
+static const int64_t *stride_field(gkpy_impl impl, uint64_t dim) {
+    return impl && dim < gkpy_shape_of(impl).rank ? gkpy_shape_of(impl).strides + dim : NULL;
+}
+
+static const int64_t *storage_offset_field(gkpy_impl impl, uint64_t unused) {
+    (void)unused;
+    return impl ? (const int64_t *)GKPY_IMPL_FIELD(impl, storage_offset) : NULL;
+}
+
+#define DIMENSION(name)                                                                    \
+    GKPY_LOAD(load_##name) {                                                               \
+        return load_dimension(name##_field(base.as.pointer, step->operand.as.bits), out);  \
+    }                                                                                      \
+    GKPY_PROVE_LOAD(prove_##name) {                                                        \
+        return prove_dimension(recorder, base.as.pointer,                                  \
+                               name##_field(base.as.pointer, step->operand.as.bits), out); \
+    }
+DIMENSION(size)
+DIMENSION(stride)
+DIMENSION(storage_offset)
+
+const gkpy_accessor gkpy_number_accessors[] = {
+    GKPY_ACCESSOR("number", "", load_number, prove_number),
+    GKPY_ACCESSOR("impl", "m", load_impl, prove_impl),
+    GKPY_ACCESSOR("size", "i", load_size, prove_size),
+    GKPY_ACCESSOR("stride", "i", load_stride, prove_stride),
+    GKPY_ACCESSOR("storage_offset", "", load_storage_offset, prove_storage_offset),
+    GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
+};

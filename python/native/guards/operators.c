@@ -1,0 +1,96 @@
+#include "operators.h"
+
+#include "dicts.h"
+
+static PyObject *as_bool(bool truth) {
+    return truth ? Py_True : Py_False;
+}
+
+PyObject *gkpy_prove_truth(gk_recorder *recorder, PyObject *object) {
+    if (gkpy_prove_scalar(recorder, object)) {
+        return as_bool(PyObject_IsTrue(object));
+    }
+    if (PyDict_CheckExact(object)) {
+        return gkpy_prove_dict_keys(recorder, object) ? as_bool(PyDict_GET_SIZE(object)) : NULL;
+    }
+    const PyTypeObject *type = Py_TYPE(object);
+    if (!gkpy_prove_behaviour(recorder, object) ||
+        (type->tp_as_number && type->tp_as_number->nb_bool)) {
+        return NULL;
+    }
+    if (!(type->tp_as_mapping && type->tp_as_mapping->mp_length) &&
+        !(type->tp_as_sequence && type->tp_as_sequence->sq_length)) {
+        return Py_True;
+    }
+    Py_ssize_t length = gkpy_prove_length(recorder, object);
+    return length < 0 ? NULL : as_bool(length);
+}
+
+PyObject *gkpy_prove_identity(gk_recorder *recorder, PyObject *a, PyObject *b) {
+    /* CPython need not make a temporary just as the proof did. */
+    bool is_incidental = gkpy_is_temporary(recorder, a) || gkpy_is_temporary(recorder, b);
+    return is_incidental && b != Py_None ? NULL : as_bool(a == b);
+}
+
+PyObject *gkpy_prove_comparison(gk_recorder *recorder, PyObject *a, PyObject *b, int comparison) {
+    return gkpy_prove_scalar(recorder, a) && gkpy_prove_scalar(recorder, b)
+               ? gkpy_adopt(recorder, PyObject_RichCompare(a, b, comparison))
+               : NULL;
+}
+
+PyObject *gkpy_prove_membership(gk_recorder *recorder, PyObject *item, PyObject *container) {
+    bool is_scalar = gkpy_prove_scalar(recorder, item);
+    if (gkpy_prove_inherits(recorder, container, &PyDict_Type, "__contains__")) {
+        PyObject *value = NULL;
+        gkpy_finding finding = gkpy_prove_dict_item(recorder, container, item, &value);
+        return finding == GKPY_UNKNOWN ? NULL : as_bool(finding == GKPY_FOUND);
+    }
+    bool is_sequence = PyTuple_CheckExact(container) || PyList_CheckExact(container);
+    Py_ssize_t size = is_scalar && is_sequence ? gkpy_prove_size(recorder, container) : -1;
+    for (Py_ssize_t i = 0; i < size; i++) {
+        PyObject *element = gkpy_prove_element(recorder, container, i);
+        if (!element || !gkpy_prove_scalar(recorder, element)) {
+            return NULL;
+        }
+        if (PyObject_RichCompareBool(element, item, Py_EQ) > 0) {
+            return Py_True;
+        }
+    }
+    return size < 0 ? NULL : Py_False;
+}
+
+PyObject *gkpy_prove_text(gk_recorder *recorder, PyObject *const *parts, size_t count) {
+    PyObject *text = PyUnicode_New(0, 0);
+    for (size_t i = 0; text && i < count; i++) {
+        if (PyUnicode_CheckExact(parts[i]) && gkpy_prove_scalar(recorder, parts[i])) {
+            Py_SETREF(text, PyUnicode_Concat(text, parts[i]));
+        } else {
+            Py_CLEAR(text);
+        }
+    }
+    return gkpy_adopt(recorder, text);
+}
+
+PyObject *gkpy_prove_inherited(gk_recorder *recorder, PyObject *owner, PyObject *object,
+                               PyObject *name) {
+    /* For a class, super() may search that class's own bases; and __class__ is super's. */
+    if (!gkpy_prove_behaviour(recorder, object) || PyType_Check(object) ||
+        PyUnicode_CompareWithASCIIString(name, "__class__") == 0) {
+        return NULL;
+    }
+    PyObject *mro = Py_TYPE(object)->tp_mro;
+    PyObject *attribute = NULL;
+    bool is_past_owner = false;
+    for (Py_ssize_t i = 0; !attribute && i < PyTuple_GET_SIZE(mro); i++) {
+        PyObject *class = PyTuple_GET_ITEM(mro, i);
+        if (is_past_owner) {
+            /* The tag of the object's type covers the dicts of its bases too. */
+            PyObject *dict = PyType_GetDict((PyTypeObject *)class);
+            attribute = dict ? PyDict_GetItem(dict, name) : NULL;
+            Py_XDECREF(dict);
+        }
+        is_past_owner |= class == owner;
+    }
+    gk_recorder_pin(recorder, attribute);
+    return attribute;
+}

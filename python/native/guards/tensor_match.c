@@ -1,0 +1,171 @@
+/* The class, sizes and strides of a tensor are compared here. The rest of Dynamo's verdict is a
+ * function of the tensor's signature, and that function differs between versions. So it is not
+ * copied: Dynamo's own leaf is asked about each new signature, and the last to pass is kept. */
+#include "tensor_match.h"
+
+#include "leaves.h"
+#include "tensor_fields.h"
+
+#define ANY_EXTENT INT64_MIN
+
+typedef struct signature {
+    uint64_t traits; /* The dtype and the device. */
+    uint64_t keys;
+    uint64_t requires_grad;
+    gkpy_thread_keys thread_keys;
+} signature;
+
+typedef struct tensor_match {
+    PyVarObject base; /* Its size is the rank. */
+    const void *type;
+    signature passed; /* All zero, which no tensor is, until one has. */
+    PyObject *ask;
+    int64_t extents[][2]; /* The size and the stride of each dimension. */
+} tensor_match;
+
+static signature signature_of(gkpy_impl impl) {
+    uint64_t mask = gkpy_torch.layout.dtype_mask | gkpy_torch.layout.device_mask;
+    return (signature){*GKPY_IMPL_FIELD(impl, traits) & mask, *GKPY_IMPL_FIELD(impl, keys),
+                       gkpy_torch.requires_grad(impl), gkpy_torch.thread_keys};
+}
+
+static bool same_signature(const signature *a, const signature *b) {
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static bool fits(int64_t extent, int64_t expected) {
+    return extent == expected || expected == ANY_EXTENT;
+}
+
+static bool has_shape(const tensor_match *match, gkpy_shape shape) {
+    bool matches = shape.rank == (uint64_t)Py_SIZE(match);
+    for (uint64_t i = 0; matches && i < shape.rank; i++) {
+        matches = fits(shape.sizes[i], match->extents[i][0]) &&
+                  fits(shape.strides[i], match->extents[i][1]);
+    }
+    return matches;
+}
+
+static gk_verdict learn(tensor_match *match, PyObject *tensor, const signature *seen) {
+    const signature *passed = &match->passed;
+    if (passed->keys && (((seen->traits ^ passed->traits) & gkpy_torch.layout.dtype_mask) ||
+                         seen->requires_grad != passed->requires_grad)) {
+        return GK_MISS;
+    }
+    gk_verdict verdict = gkpy_ask(match->ask, tensor);
+    /* Under a dispatch mode the verdict depends on more. And another thread may have run. */
+    gkpy_impl impl = Py_TYPE(tensor) == match->type ? gkpy_plain_impl(tensor) : NULL;
+    if (verdict == GK_PASS && impl &&
+        !(seen->thread_keys.words[0] & gkpy_torch.layout.python_keys)) {
+        signature now = signature_of(impl);
+        if (same_signature(&now, seen)) {
+            match->passed = now;
+        }
+    }
+    return verdict;
+}
+
+GKPY_TEST(test_tensor) {
+    tensor_match *match = test->args[0].as.pointer;
+    PyObject *tensor = gkpy_object(values[0]);
+    if (Py_TYPE(tensor) != match->type) {
+        return GK_MISS;
+    }
+    gkpy_impl impl = gkpy_plain_impl(tensor);
+    if (!impl) {
+        return gkpy_ask(match->ask, tensor);
+    }
+    if (!has_shape(match, gkpy_shape_of(impl))) {
+        return GK_MISS;
+    }
+    signature seen = signature_of(impl);
+    return same_signature(&seen, &match->passed) ? GK_PASS : learn(match, tensor, &seen);
+}
+
+static void prove_extent(gk_recorder *recorder, const int64_t *extent, int64_t expected) {
+    if (expected != ANY_EXTENT) {
+        gk_recorder_memory(recorder, extent, extent, sizeof *extent);
+    }
+}
+
+GKPY_PROVE_TEST(prove_tensor) {
+    const tensor_match *match = test->args[0].as.pointer;
+    PyObject *tensor = gkpy_object(values[0]);
+    gkpy_impl impl =
+        Py_TYPE(tensor) == match->type ? gkpy_prove_plain_impl(recorder, tensor) : NULL;
+    if (!impl) {
+        return false;
+    }
+    gkpy_shape shape = gkpy_prove_shape(recorder, impl);
+    signature seen = signature_of(impl);
+    if (!has_shape(match, shape) || !same_signature(&seen, &match->passed)) {
+        return false;
+    }
+    for (uint64_t i = 0; i < shape.rank; i++) {
+        prove_extent(recorder, &shape.sizes[i], match->extents[i][0]);
+        prove_extent(recorder, &shape.strides[i], match->extents[i][1]);
+    }
+    gk_recorder_word(recorder, GKPY_IMPL_FIELD(impl, traits),
+                     gkpy_torch.layout.dtype_mask | gkpy_torch.layout.device_mask, seen.traits);
+    gk_recorder_word(recorder, GKPY_IMPL_FIELD(impl, keys), UINT64_MAX, seen.keys);
+    gk_recorder_memory(recorder, &gkpy_torch.thread_keys, &seen.thread_keys,
+                       sizeof seen.thread_keys);
+    return gkpy_prove_requires_grad(recorder, impl, seen.requires_grad);
+}
+
+const gkpy_leaf gkpy_tensor_leaves[] = {
+    GKPY_LEAF("tensor", "t", test_tensor, prove_tensor),
+    GKPY_LEAF(NULL, NULL, NULL, NULL),
+};
+
+static PyObject *tensor_match_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
+    (void)keywords;
+    PyObject *tensor_type = NULL;
+    PyObject *lists[2] = {NULL, NULL};
+    PyObject *ask = NULL;
+    if (!PyArg_ParseTuple(args, "O!O!O!O", &PyType_Type, &tensor_type, &PyTuple_Type, &lists[0],
+                          &PyTuple_Type, &lists[1], &ask)) {
+        return NULL;
+    }
+    if (!gkpy_torch.tensor_base ||
+        !PyType_IsSubtype((PyTypeObject *)tensor_type, gkpy_torch.tensor_base) ||
+        Py_SIZE(lists[0]) != Py_SIZE(lists[1])) {
+        return PyErr_Format(PyExc_ValueError,
+                            "a tensor class and as many strides as sizes are needed");
+    }
+    tensor_match *match = (tensor_match *)type->tp_alloc(type, Py_SIZE(lists[0]));
+    if (!match) {
+        return NULL;
+    }
+    match->type = tensor_type;
+    match->ask = Py_NewRef(ask);
+    for (Py_ssize_t i = 0; i < 2 * Py_SIZE(match); i++) {
+        PyObject *extent = PyTuple_GET_ITEM(lists[i % 2], i / 2);
+        match->extents[i / 2][i % 2] = extent == Py_None ? ANY_EXTENT : PyLong_AsLongLong(extent);
+        if (PyErr_Occurred()) {
+            Py_DECREF(match);
+            return NULL;
+        }
+    }
+    return (PyObject *)match;
+}
+
+static void tensor_match_dealloc(PyObject *self) {
+    Py_DECREF(((tensor_match *)self)->ask);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyMemberDef tensor_match_members[] = {
+    {"ask", T_OBJECT_EX, offsetof(tensor_match, ask), READONLY, NULL},
+    {NULL, 0, 0, 0, NULL},
+};
+
+PyTypeObject gkpy_tensor_match_type = {
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "guardkit._guards.TensorMatch",
+    .tp_basicsize = sizeof(tensor_match),
+    .tp_itemsize = sizeof(int64_t[2]),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = tensor_match_new,
+    .tp_dealloc = tensor_match_dealloc,
+    .tp_members = tensor_match_members,
+};

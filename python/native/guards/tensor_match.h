@@ -1,0 +1,9 @@
+/* TensorMatch(type's id, sizes, strides, ask): the argument of a tensor guard. */
+#ifndef GKPY_TENSOR_MATCH_H
+#define GKPY_TENSOR_MATCH_H
+
+#include "host.h"
+
+extern PyTypeObject gkpy_tensor_match_type;
+
+#endif

@@ -1,0 +1,57 @@
+/* PyTorch's C++ side, reached through exported symbols and offsets that were found at start-up. */
+#ifndef GKPY_TORCH_H
+#define GKPY_TORCH_H
+
+#include "host.h"
+
+/* Byte offsets, and the facts that go with them. See guardkit._torch.layout. */
+#define GKPY_TORCH_LAYOUT(X)                                                    \
+    X(impl)     /* In the Python object: its TensorImpl. */                     \
+    X(autograd) /* In the TensorImpl, as are those that follow. */              \
+    X(rank)                                                                     \
+    X(sizes) /* Sizes then strides, or past the inline rank a pointer. */       \
+    X(inline_rank)                                                              \
+    X(storage_offset)                                                           \
+    X(traits) /* One word with the dtype, the device and flags. */              \
+    X(keys)                                                                     \
+    X(requires_grad) /* In the AutogradMeta, as is the next. */                 \
+    X(grad_fn)                                                                  \
+    X(plain_autograd) /* The vtable of an AutogradMeta that is not a view's. */ \
+    X(dtype_mask)     /* The bits of `traits` for each of these three. */       \
+    X(device_mask)                                                              \
+    X(custom_mask) /* Set where a tensor's fields are not the truth. */         \
+    X(python_keys) /* Dispatch keys with which Python code has a say. */
+
+typedef struct gkpy_torch_layout {
+#define GKPY_ROW(name) uint64_t name;
+    GKPY_TORCH_LAYOUT(GKPY_ROW)
+#undef GKPY_ROW
+} gkpy_torch_layout;
+
+/* A thread's included and excluded dispatch keys, in PyTorch's own encoding. */
+typedef struct gkpy_thread_keys {
+    uint64_t words[2];
+} gkpy_thread_keys;
+
+typedef struct gkpy_torch_state {
+    /* Of the thread that is checking. It is refreshed whenever that may have changed, so a
+     * witness can compare it as it would any other memory. */
+    gkpy_thread_keys thread_keys;
+    gkpy_torch_layout layout;
+    PyTypeObject *tensor_base;
+    bool (*requires_grad)(const void *impl);
+    int64_t (*function_mode_count)(void);
+} gkpy_torch_state;
+
+extern gkpy_torch_state gkpy_torch;
+
+/* bind_torch(path of torch._C, TensorBase, layout) */
+PyObject *gkpy_bind_torch(PyObject *module, PyObject *args);
+
+void gkpy_torch_read_thread_keys(void);
+
+/* Turn __torch_function__ off for this thread, and back to what it was. */
+int gkpy_torch_suspend_functions(void);
+void gkpy_torch_resume_functions(int suspended);
+
+#endif

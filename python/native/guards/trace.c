@@ -1,0 +1,203 @@
+#include "trace.h"
+
+#include "accessors.h"
+#include "checker.h"
+#include "leaves.h"
+#include "operands.h"
+#include "torch.h"
+
+static const char source_capsule[] = "guardkit.Source";
+
+typedef struct trace {
+    PyObject base;
+    gk_tracing_context *context;
+} trace;
+
+static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
+    (void)args, (void)keywords;
+    if (!gkpy_torch.tensor_base) {
+        return PyErr_Format(PyExc_RuntimeError, "bind_torch() must be called first");
+    }
+    gk_error err = GK_ERROR_INIT;
+    trace *self = (trace *)type->tp_alloc(type, 0);
+    if (self && gk_tracing_context_create(gkpy_host.runtime, NULL, &self->context, &err) != GK_OK) {
+        Py_DECREF(self);
+        return gkpy_raise(&err);
+    }
+    return (PyObject *)self;
+}
+
+static void trace_dealloc(PyObject *self) {
+    gk_tracing_context_destroy(((trace *)self)->context);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static const gk_source_type *find_accessor(const char *kind, const char **operand) {
+    static const gkpy_accessor *const tables[] = {gkpy_object_accessors, gkpy_number_accessors};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
+        for (const gkpy_accessor *row = tables[i]; row->type.name; row++) {
+            if (strcmp(row->type.name, kind) == 0) {
+                *operand = row->operand;
+                return &row->type;
+            }
+        }
+    }
+    bool is_scope = strcmp(kind, "scope") == 0;
+    if (is_scope || strcmp(kind, "constant") == 0) {
+        *operand = is_scope ? "" : "o";
+        return is_scope ? &gk_source_type_scope : &gk_source_type_constant;
+    }
+    PyErr_Format(PyExc_ValueError, "there is no source of the kind %s", kind);
+    return NULL;
+}
+
+static const gkpy_leaf *find_leaf(const char *kind) {
+    static const gkpy_leaf *const tables[] = {gkpy_value_leaves, gkpy_tensor_leaves,
+                                              gkpy_relation_leaves, gkpy_ambient_leaves};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
+        for (const gkpy_leaf *row = tables[i]; row->type.name; row++) {
+            if (strcmp(row->type.name, kind) == 0) {
+                return row;
+            }
+        }
+    }
+    PyErr_Format(PyExc_ValueError, "there is no guard of the kind %s", kind);
+    return NULL;
+}
+
+static void release_source(PyObject *capsule) {
+    gk_source_release(PyCapsule_GetPointer(capsule, source_capsule));
+}
+
+static PyObject *create_source(const gk_source_spec *spec) {
+    gk_error err = GK_ERROR_INIT;
+    gk_source *source = NULL;
+    if (gk_source_create(gkpy_host.runtime, spec, &source, &err) != GK_OK) {
+        return gkpy_raise(&err);
+    }
+    PyObject *capsule = PyCapsule_New(source, source_capsule, release_source);
+    if (!capsule) {
+        gk_source_release(source);
+    }
+    return capsule;
+}
+
+static PyObject *trace_source(PyObject *self, PyObject *args) {
+    (void)self;
+    PyObject *base = NULL;
+    PyObject *operands = NULL;
+    PyObject *name = NULL;
+    const char *kind = NULL;
+    const char *format = NULL;
+    gk_source_spec spec = {.size = sizeof spec};
+    if (!PyArg_ParseTuple(args, "OsO!U", &base, &kind, &PyTuple_Type, &operands, &name) ||
+        (base != Py_None && !(spec.base = PyCapsule_GetPointer(base, source_capsule))) ||
+        !(spec.type = find_accessor(kind, &format))) {
+        return NULL;
+    }
+    spec.kind = spec.type == &gk_source_type_constant ? GK_SOURCE_GLOBAL : GK_SOURCE_LOCAL;
+    PyObject *owner = gkpy_convert_operands(format, operands, &spec.operand);
+    PyObject *text = owner ? gkpy_encode(name) : NULL;
+    spec.name = text ? PyBytes_AS_STRING(text) : NULL;
+    PyObject *source = text ? create_source(&spec) : NULL;
+    Py_XDECREF(text);
+    Py_XDECREF(owner);
+    return source;
+}
+
+static PyObject *add_guard(trace *self, const gk_guard_spec *spec) {
+    gk_error err = GK_ERROR_INIT;
+    gk_guard *guard = NULL;
+    gk_scope scope;
+    gk_tracing_context_enter(&scope, self->context);
+    gk_status status = gk_guard_create(spec, &guard, &err);
+    if (status == GK_OK) {
+        status = gk_tracing_add_guard(guard, 0, &err);
+    }
+    gk_guard_release(guard);
+    return gk_scope_exit(&scope, status, &err) == GK_OK ? Py_NewRef(Py_None) : gkpy_raise(&err);
+}
+
+static gk_source **unwrap_sources(PyObject *list) {
+    if (PyList_GET_SIZE(list) == 0) {
+        PyErr_SetString(PyExc_ValueError, "a guard needs a source");
+        return NULL;
+    }
+    gk_source **sources = PyMem_New(gk_source *, PyList_GET_SIZE(list));
+    if (!sources) {
+        PyErr_NoMemory();
+    }
+    for (Py_ssize_t i = 0; sources && i < PyList_GET_SIZE(list); i++) {
+        if (!(sources[i] = PyCapsule_GetPointer(PyList_GET_ITEM(list, i), source_capsule))) {
+            PyMem_Free(sources);
+            return NULL;
+        }
+    }
+    return sources;
+}
+
+static PyObject *trace_guard(PyObject *self, PyObject *args) {
+    PyObject *list = NULL;
+    PyObject *arguments = NULL;
+    PyObject *stack = NULL;
+    const char *kind = NULL;
+    const gkpy_leaf *leaf = NULL;
+    gk_source **sources = NULL;
+    if (!PyArg_ParseTuple(args, "O!sO!O", &PyList_Type, &list, &kind, &PyTuple_Type, &arguments,
+                          &stack) ||
+        !(leaf = find_leaf(kind)) || !(sources = unwrap_sources(list))) {
+        return NULL;
+    }
+    gk_value values[GKPY_MAX_OPERANDS];
+    gk_guard_spec spec = {
+        .size = sizeof spec,
+        .source = sources[0],
+        .type = &leaf->type,
+        .args = values,
+        .arg_count = strlen(leaf->arguments),
+        .others = sources + 1,
+        .other_count = (size_t)PyList_GET_SIZE(list) - 1,
+    };
+    PyObject *result = NULL;
+    PyObject *owner = gkpy_convert_operands(leaf->arguments, arguments, values);
+    if (owner && gkpy_convert_stack(stack, &spec.user_stack) == 0) {
+        result = add_guard((trace *)self, &spec);
+        gk_traceback_release(spec.user_stack);
+    }
+    Py_XDECREF(owner);
+    PyMem_Free(sources);
+    return result;
+}
+
+static PyObject *trace_finish(PyObject *self, PyObject *args) {
+    int witnessed = 0;
+    int verified = 0;
+    if (!PyArg_ParseTuple(args, "pp", &witnessed, &verified)) {
+        return NULL;
+    }
+    gk_error err = GK_ERROR_INIT;
+    gk_checks *checks = NULL;
+    if (gk_checks_create(gk_tracing_context_guard_set(((trace *)self)->context), &checks, &err) !=
+        GK_OK) {
+        return gkpy_raise(&err);
+    }
+    PyObject *checker = gkpy_checker_create(checks, witnessed, verified);
+    gk_checks_release(checks);
+    return checker;
+}
+
+static PyMethodDef trace_methods[] = {
+    {"source", trace_source, METH_VARARGS, NULL},
+    {"guard", trace_guard, METH_VARARGS, NULL},
+    {"finish", trace_finish, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+PyTypeObject gkpy_trace_type = {
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "guardkit._guards.Trace",
+    .tp_basicsize = sizeof(trace),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = trace_new,
+    .tp_dealloc = trace_dealloc,
+    .tp_methods = trace_methods,
+};
