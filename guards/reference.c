@@ -168,13 +168,17 @@ static void free_marks(const gk_runtime *runtime, mark *marks) {
 }
 
 gk_verdict gk_checks_walk_failures(const gk_checks *checks, gk_value scope, gk_failure_fn visit,
-                                   void *context, gk_error *err) {
+                                   void *context, size_t *hidden, gk_error *err) {
     evaluation run = {.runtime = checks->runtime, .scope = scope};
     mark *marks = NULL;
     gk_verdict overall = GK_PASS;
     for (size_t i = 0; overall != GK_FAILED && i < checks->count; i++) {
         const gk_check *check = &checks->items[checks->order[i]];
-        gk_verdict verdict = is_hidden(marks, check) ? GK_PASS : run_check(&run, check, err);
+        bool is_unsafe = is_hidden(marks, check);
+        if (is_unsafe && hidden) {
+            ++*hidden;
+        }
+        gk_verdict verdict = is_unsafe ? GK_PASS : run_check(&run, check, err);
         if (verdict == GK_MISS) {
             gk_failure failure = {check, run.missing ? NULL : run.values, run.missing};
             gk_status status = visit(context, &failure, err);

@@ -49,7 +49,7 @@ static int64_t outer_stride(int64_t stride, int64_t size) {
     return outer;
 }
 
-static bool dimensions_fit(const gk_tensor_desc *desc, const gk_value *expected) {
+bool gk_dimensions_fit(const gk_tensor_desc *desc, const gk_value *expected) {
     int64_t row_major = 1;
     for (size_t i = desc->rank; i-- > 0;) {
         int64_t size = expected[2 * i].as.integer;
@@ -79,7 +79,7 @@ static gk_verdict test_tensor(const gk_test *test, const gk_value *values, gk_er
                 (desc->flags & args[GK_TENSOR_ARG_FLAG_MASK].as.bits) ==
                     args[GK_TENSOR_ARG_FLAGS].as.bits &&
                 GK_TENSOR_ARG_DIMENSIONS + 2 * desc->rank == test->arg_count &&
-                dimensions_fit(desc, args + GK_TENSOR_ARG_DIMENSIONS);
+                gk_dimensions_fit(desc, args + GK_TENSOR_ARG_DIMENSIONS);
     return fits ? GK_PASS : GK_MISS;
 }
 

@@ -22,6 +22,9 @@ extern const gk_predicate gk_predicate_tensor;
 /* Its arguments are the inspector, and how many of its sources overlap. */
 extern const gk_predicate gk_predicate_overlap;
 
+/* `expected` are the arguments from GK_TENSOR_ARG_DIMENSIONS on, for a tensor of the same rank. */
+bool gk_dimensions_fit(const gk_tensor_desc *desc, const gk_value *expected);
+
 /* Describe `value` by the inspector of `test`, which is one of these two predicates. */
 gk_verdict gk_test_inspect(const gk_test *test, gk_value value, gk_tensor_facts *facts,
                            gk_error *err);

@@ -23,6 +23,7 @@
 #include <guardkit/named_state.h>
 #include <guardkit/plan.h>
 #include <guardkit/replicate.h>
+#include <guardkit/report.h>
 #include <guardkit/runtime.h>
 #include <guardkit/scope.h>
 #include <guardkit/shape_guard.h>

@@ -118,7 +118,8 @@ static gk_status run_checks(made *m, gk_error *err) {
     int failures = 0;
     gk_value scope = gk_value_pointer(data);
     if (gk_checks_evaluate(m->checks, scope, NULL, err) == GK_FAILED ||
-        gk_checks_walk_failures(m->checks, scope, count_failure, &failures, err) == GK_FAILED) {
+        gk_checks_walk_failures(m->checks, scope, count_failure, &failures, NULL, err) ==
+            GK_FAILED) {
         return err->status;
     }
     cr_assert_eq(failures, 2);

@@ -263,8 +263,8 @@ static gk_status log_failure(void *context, const gk_failure *failure, gk_error 
 
 static void expect_failures(const gk_value *items, const char *expected) {
     char log[LOG_SIZE] = "";
-    gk_verdict verdict =
-        gk_checks_walk_failures(rig_checks(), gk_value_pointer(items), log_failure, log, NULL);
+    gk_verdict verdict = gk_checks_walk_failures(rig_checks(), gk_value_pointer(items), log_failure,
+                                                 log, NULL, NULL);
     cr_assert_str_eq(log, expected);
     cr_assert_eq(verdict, *expected ? GK_MISS : GK_PASS);
 }
