@@ -166,6 +166,20 @@ Test(checks, a_chain_of_five_thousand_links_is_loaded) {
     rig_close();
 }
 
+Test(checks, a_guard_and_its_check_take_under_200_bytes) {
+    enum { GUARDS = 4000 };
+    gk_source *source = rig_item(0);
+    size_t before = rig.host.live_bytes;
+    for (int i = 0; i < GUARDS; i++) {
+        rig_add(rig_equals(source, i));
+    }
+    rig_checks();
+    gk_guard_set_clear(rig.set);
+    size_t each = (rig.host.live_bytes - before) / GUARDS;
+    cr_assert_lt(each, 200, "%zu bytes", each);
+    rig_close();
+}
+
 /* Builders */
 
 static gk_status create_counted(gk_builder *builder, gk_guard *guard, gk_error *err) {
