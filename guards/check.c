@@ -4,12 +4,15 @@
 #include "base/intern.h"
 #include "guards/expr.h"
 
+/* Keeps a large frame off the path of the cheap checks. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 static gk_verdict verdict_of(bool holds) {
     return holds ? GK_PASS : GK_MISS;
 }
 
-static gk_verdict apply_distinct(const gk_runtime *runtime, const gk_value *values, uint32_t count,
-                                 gk_error *err) {
+OUT_OF_LINE static gk_verdict apply_distinct(const gk_runtime *runtime, const gk_value *values,
+                                             uint32_t count, gk_error *err) {
     enum { STACK_SLOTS = 2048 };
     uint32_t on_stack[STACK_SLOTS];
     size_t slot_count = 4;
@@ -38,7 +41,8 @@ static gk_verdict apply_distinct(const gk_runtime *runtime, const gk_value *valu
     return verdict_of(distinct);
 }
 
-static gk_verdict apply_expr(const gk_check *check, const gk_value *values, gk_error *err) {
+OUT_OF_LINE static gk_verdict apply_any_expr(const gk_check *check, const gk_value *values,
+                                             gk_error *err) {
     gk_number result = gk_expr_evaluate(check->nodes, check->node_count, values);
     if (!gk_number_is_fault(result)) {
         return verdict_of(gk_number_is_true(result));
@@ -54,6 +58,11 @@ static gk_verdict apply_expr(const gk_check *check, const gk_value *values, gk_e
     gk_error_set(err, GK_ERR_OVERFLOW, "an integer does not fit 64 bits in an expression over '%s'",
                  name);
     return GK_FAILED;
+}
+
+static gk_verdict apply_expr(const gk_check *check, const gk_value *values, gk_error *err) {
+    gk_integer_result result = gk_expr_try_integers(check->nodes, check->node_count, values);
+    return result.is_known ? verdict_of(result.value != 0) : apply_any_expr(check, values, err);
 }
 
 gk_verdict gk_check_apply(const gk_runtime *runtime, const gk_check *check, const gk_value *values,

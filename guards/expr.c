@@ -76,63 +76,105 @@ gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec, gk_err
     return validate(copy->nodes, copy->node_count, copy->source_count, err);
 }
 
-/* Nearly all of a shape guard is these operators on small integers, so they cost no call. */
-static inline gk_number apply_binary(gk_expr_op op, gk_number a, gk_number b) {
-    if (a.kind > GK_NUMBER_INT || b.kind > GK_NUMBER_INT) {
-        return gk_number_binary(op, a, b);
-    }
-    int64_t result = 0;
-    bool overflow = true;
-    switch (op) {
-    case GK_EXPR_EQ:
-        return gk_number_of(GK_NUMBER_BOOL, a.integer == b.integer);
-    case GK_EXPR_NE:
-        return gk_number_of(GK_NUMBER_BOOL, a.integer != b.integer);
-    case GK_EXPR_LT:
-        return gk_number_of(GK_NUMBER_BOOL, a.integer < b.integer);
-    case GK_EXPR_LE:
-        return gk_number_of(GK_NUMBER_BOOL, a.integer <= b.integer);
-    case GK_EXPR_AND:
-        return a.integer ? b : a;
-    case GK_EXPR_ADD:
-        overflow = __builtin_add_overflow(a.integer, b.integer, &result);
-        break;
-    case GK_EXPR_MUL:
-        overflow = __builtin_mul_overflow(a.integer, b.integer, &result);
-        break;
-    default:
-        break;
-    }
-    return overflow ? gk_number_binary(op, a, b) : gk_number_of(GK_NUMBER_INT, result);
-}
+// NOLINTBEGIN(clang-analyzer-core.*): validation has shown that every operand was pushed.
 
-static gk_number apply_select(gk_number condition, gk_number then, gk_number otherwise) {
-    if (gk_number_is_fault(condition)) {
-        return condition;
-    }
-    return gk_number_is_true(condition) ? then : otherwise;
+static gk_value leaf_of(const gk_expr_node *node, const gk_value *operands) {
+    return node->op == GK_EXPR_OPERAND ? operands[node->value.as.integer] : node->value;
 }
 
 gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands) {
-    /* The newest value stays in `top`, out of memory. The first push stores a dummy. */
     gk_number stack[GK_EXPR_MAX_DEPTH];
-    gk_number *end = stack;
-    gk_number top = {0};
-    // NOLINTBEGIN(clang-analyzer-core.*): validation has shown that every operand was pushed.
+    size_t depth = 0;
     for (const gk_expr_node *node = nodes; node < nodes + count; node++) {
-        if (node->op <= GK_EXPR_OPERAND) {
-            *end++ = top;
-            top = number_from(node->op == GK_EXPR_OPERAND ? operands[node->value.as.integer]
-                                                          : node->value);
-        } else if (arities[node->op] == 2) {
-            top = apply_binary(node->op, *--end, top);
-        } else if (arities[node->op] == 1) {
-            top = gk_number_unary(node->op, top);
-        } else {
-            end -= 2;
-            top = apply_select(end[0], end[1], top);
+        unsigned arity = arities[node->op];
+        depth -= arity;
+        gk_number *at = &stack[depth++];
+        if (arity == 0) {
+            *at = number_from(leaf_of(node, operands));
+        } else if (arity == 1) {
+            *at = gk_number_unary(node->op, *at);
+        } else if (arity == 2) {
+            *at = gk_number_binary(node->op, at[0], at[1]);
+        } else if (!gk_number_is_fault(*at)) {
+            *at = gk_number_is_true(*at) ? at[1] : at[2];
         }
     }
-    // NOLINTEND(clang-analyzer-core.*)
-    return top;
+    return stack[0];
 }
+
+/* Replace `*b` with the result. False for any other operator, and at any edge of these. */
+static inline bool combine_integers(gk_expr_op op, int64_t a, int64_t *b) {
+    int64_t right = *b;
+    switch (op) {
+    case GK_EXPR_ADD:
+        return !__builtin_add_overflow(a, right, b);
+    case GK_EXPR_SUB:
+        return !__builtin_sub_overflow(a, right, b);
+    case GK_EXPR_MUL:
+        return !__builtin_mul_overflow(a, right, b);
+    case GK_EXPR_FLOOR_DIV:
+    case GK_EXPR_MOD:
+        if (a < 0 || right <= 0) {
+            return false;
+        }
+        *b = op == GK_EXPR_MOD ? a % right : a / right;
+        return true;
+    case GK_EXPR_MIN:
+        *b = a < right ? a : right;
+        return true;
+    case GK_EXPR_MAX:
+        *b = a > right ? a : right;
+        return true;
+    case GK_EXPR_EQ:
+        *b = a == right;
+        return true;
+    case GK_EXPR_NE:
+        *b = a != right;
+        return true;
+    case GK_EXPR_LT:
+        *b = a < right;
+        return true;
+    case GK_EXPR_LE:
+        *b = a <= right;
+        return true;
+    case GK_EXPR_GT:
+        *b = a > right;
+        return true;
+    case GK_EXPR_GE:
+        *b = a >= right;
+        return true;
+    case GK_EXPR_AND:
+        *b = a ? right : a;
+        return true;
+    case GK_EXPR_OR:
+        *b = a ? a : right;
+        return true;
+    default:
+        return false;
+    }
+}
+
+gk_integer_result gk_expr_try_integers(const gk_expr_node *nodes, size_t count,
+                                       const gk_value *operands) {
+    /* The newest value stays in `top`, out of memory. The first push stores a dummy. */
+    int64_t stack[GK_EXPR_MAX_DEPTH];
+    int64_t *end = stack;
+    int64_t top = 0;
+    for (const gk_expr_node *node = nodes; node < nodes + count; node++) {
+        if (node->op <= GK_EXPR_OPERAND) {
+            gk_value leaf = leaf_of(node, operands);
+            if (leaf.kind != GK_VALUE_INT && leaf.kind != GK_VALUE_BOOL) {
+                return (gk_integer_result){0};
+            }
+            *end++ = top;
+            top = leaf.as.integer;
+        } else if (node->op == GK_EXPR_NOT) {
+            top = !top;
+        } else if (!combine_integers(node->op, *--end, &top)) {
+            return (gk_integer_result){0};
+        }
+    }
+    return (gk_integer_result){true, top};
+}
+
+// NOLINTEND(clang-analyzer-core.*)

@@ -16,4 +16,14 @@ GK_NODISCARD gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec 
 /* The value of a valid expression. Never allocates. */
 gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands);
 
+typedef struct gk_integer_result {
+    bool is_known;
+    int64_t value; /* A bool is 0 or 1. */
+} gk_integer_result;
+
+/* A short cut to the same value. Nearly every shape guard is plain arithmetic on small integers,
+ * which needs no kinds and no faults; this gives up on anything else. */
+gk_integer_result gk_expr_try_integers(const gk_expr_node *nodes, size_t count,
+                                       const gk_value *operands);
+
 #endif

@@ -14,9 +14,8 @@ static void place(gk_set_slot *slots, size_t slot_count, gk_set_slot slot) {
     slots[at] = slot;
 }
 
-/* Make the guard that the change at `index` added a member. */
-static void admit(gk_guard_set *set, size_t index) {
-    gk_guard *guard = set->entries[index].change->added;
+/* `guard` is what the change at `index` added. */
+static void admit(gk_guard_set *set, size_t index, gk_guard *guard) {
     set->entries[index].member = guard;
     place(set->slots, set->slot_count, (gk_set_slot){(uint32_t)guard->digest, (uint32_t)index + 1});
     set->size++;
@@ -24,7 +23,7 @@ static void admit(gk_guard_set *set, size_t index) {
 }
 
 static void expel(gk_guard_set *set, size_t index) {
-    uint64_t digest = set->entries[index].change->added->digest;
+    uint64_t digest = set->entries[index].member->digest;
     set->entries[index].member = NULL;
     set->size--;
     set->fingerprint -= digest;
@@ -95,7 +94,7 @@ static gk_status reserve(gk_guard_set *set, size_t length, gk_error *err) {
 static void redo(gk_guard_set *set) {
     const gk_change *change = set->entries[set->length++].change;
     if (change->added) {
-        admit(set, change->index);
+        admit(set, change->index, change->added);
     } else {
         set->entries[change->index].member = NULL;
         expel(set, change->removed->index);
@@ -107,7 +106,7 @@ static void undo(gk_guard_set *set) {
     if (change->added) {
         expel(set, change->index);
     } else {
-        admit(set, change->removed->index);
+        admit(set, change->removed->index, change->removed->added);
     }
 }
 
@@ -290,7 +289,7 @@ static gk_change *rewrite_unshared(gk_guard_set *set, size_t shared, const gk_so
         if (keep) {
             link_change(set, entry.change);
             if (entry.member) {
-                admit(set, set->length);
+                admit(set, set->length, entry.member);
             }
             set->length++;
         } else {

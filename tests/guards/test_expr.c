@@ -22,6 +22,10 @@
 
 static gk_value evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands) {
     gk_number number = gk_expr_evaluate(nodes, count, operands);
+    gk_integer_result quick = gk_expr_try_integers(nodes, count, operands);
+    if (quick.is_known && (number.kind > GK_NUMBER_INT || number.integer != quick.value)) {
+        cr_assert_fail("the short cut disagrees, at operator %d", nodes[count - 1].op);
+    }
     if (gk_number_is_fault(number)) {
         return gk_value_from_bits(GK_VALUE_POINTER, number.kind);
     }
@@ -215,6 +219,31 @@ Test(expr, integers_agree_with_wider_arithmetic_and_never_wrap) {
         overflows += gk_value_identical(result, OVERFLOWS);
     }
     cr_assert_gt(overflows, 1000);
+}
+
+Test(expr, the_short_cut_agrees_on_random_expressions) {
+    unsigned short seed[3] = {7, 8, 9};
+    size_t taken = 0;
+    for (size_t round = 0; round < 100000; round++) {
+        gk_value operands[] = {INT(nrand48(seed) % 7 - 2), BOOL(nrand48(seed) % 2),
+                               INT(random_integer(seed))};
+        gk_expr_node nodes[32];
+        size_t count = 0;
+        size_t pending = 0;
+        while (count < 1 + round % 8 || pending > 1) {
+            gk_expr_op op = (gk_expr_op)(GK_EXPR_NEG + nrand48(seed) % (GK_EXPR_SELECT - 1));
+            if (count < 1 + round % 8 && (gk_expr_arity(op) > pending || nrand48(seed) % 3 == 0)) {
+                nodes[count++] = X((uint32_t)nrand48(seed) % COUNT_OF(operands));
+                pending++;
+            } else if (gk_expr_arity(op) <= pending && (count < 16 || gk_expr_arity(op) > 1)) {
+                nodes[count++] = gk_expr_operator(op);
+                pending -= gk_expr_arity(op) - 1;
+            }
+        }
+        evaluate(nodes, count, operands);
+        taken += count > 1 && gk_expr_try_integers(nodes, count, operands).is_known;
+    }
+    cr_assert_gt(taken, 5000);
 }
 
 /* Guards on expressions */
