@@ -210,8 +210,19 @@ static gk_status create_failing(gk_builder *builder, gk_guard *guard, gk_error *
     return gk_error_set(err, GK_ERR_HOST, "no such attribute");
 }
 
+static const gk_guard_type failing = {.size = sizeof failing, "failing", create_failing};
+
+Test(checks, a_failed_create_shows_the_native_stack_if_there_is_one) {
+    gk_guard_spec spec = {.source = rig.scope, .type = &failing};
+    ASSERT_OK(gk_native_stack_capture(rig.host.runtime, 0, &spec.native_stack, NULL));
+    rig_add(rig_guard(spec));
+    gk_native_stack_release(spec.native_stack);
+    gk_checks *checks = NULL;
+    rig_expect_error(gk_checks_create(rig.set, &checks, &rig.err), GK_ERR_HOST, "\nmade by:\n  ");
+    rig_close();
+}
+
 Test(checks, a_failed_create_names_the_guard_and_its_last_four_frames) {
-    static const gk_guard_type failing = {.size = sizeof failing, "failing", create_failing};
     gk_traceback *stack = NULL;
     for (uint32_t line = 1; line <= 5; line++) {
         stack = rig_stack(stack, line);
