@@ -205,7 +205,7 @@ gk_status gk_index_init(gk_index *index, const gk_runtime *runtime, gk_cache_ent
 
 void gk_index_clear(const gk_runtime *runtime, gk_index *index) {
     for (size_t i = 0; i < index->group_count; i++) {
-        gk_free(runtime, index->groups[i].key.steps);
+        gk_key_clear(runtime, &index->groups[i].key);
         gk_free(runtime, index->groups[i].buckets);
     }
     gk_free(runtime, index->next);

@@ -2,7 +2,6 @@
 
 #include "dispatch/pair_map.h"
 #include "guards/checks.h"
-#include "sources/field.h"
 
 #include <xxhash.h>
 
@@ -12,7 +11,7 @@ typedef enum step_kind { STEP_LOAD, STEP_FIELD, STEP_CHECK } step_kind;
 struct gk_key_step {
     step_kind kind;
     uint16_t input;
-    bool is_hashed;
+    uint64_t factor; /* Zero unless the value is hashed. */
     const gk_source *source; /* Of a load. */
     gk_step step;
     const gk_check *check;
@@ -24,6 +23,18 @@ static const gk_check *check_at(const gk_checks *checks, size_t position) {
 
 static bool is_tag(const gk_source *source) {
     return gk_source_flags(source) & GK_SOURCE_IS_TAG;
+}
+
+static bool is_field(const gk_source *source) {
+    return gk_source_step(source)->type == &gk_source_type_field && gk_source_base(source);
+}
+
+static uint64_t factor_of(const gk_source *source) {
+    return XXH3_64bits(&source, sizeof source) | 1;
+}
+
+static uint64_t bits_of(gk_value value) {
+    return value.as.bits + ((uint64_t)value.tag << 32 | value.kind) * 0x9E3779B97F4A7C15U;
 }
 
 /* Demands */
@@ -58,8 +69,10 @@ static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const void 
 static gk_demand demand_at(const gk_checks *checks, const gk_pair_map *gates, size_t position) {
     const gk_check *check = check_at(checks, position);
     const gk_source *source = check->sources[0];
+    gk_value value = check->test.args[0];
+    uint64_t bits = is_field(source) ? value.as.bits : bits_of(value); /* A field has one kind. */
     gk_demand demand = {.source = source,
-                        .value = gk_key_hash_value(source, check->test.args[0]),
+                        .value = gk_key_term(bits, factor_of(source)),
                         .position = (uint32_t)position};
     for (; source && demand.steps <= GK_DEMAND_MAX_STEPS; source = gk_source_base(source)) {
         uint64_t steps = gk_pair_map_get(gates, base_of(checks, source), GATE_STEPS);
@@ -105,8 +118,9 @@ static bool is_in_gate(const gk_source *checked, const gk_source *loaded) {
     return !guarded || (guarded != loaded && gk_source_derives_from(loaded, guarded));
 }
 
-/* The slot of `source`, once the links that the key lacks have been appended. */
-static uint16_t add_loads(gk_key *key, const gk_source *source) {
+/* The slot of `source`, once the links that the key lacks have been appended. The scope is in
+ * slot 0, and is only loaded again if it `needs_step`. */
+static uint16_t add_loads(gk_key *key, const gk_source *source, bool needs_step) {
     const gk_source *links[GK_DEMAND_MAX_STEPS];
     size_t link_count = 0;
     for (; source; source = gk_source_base(source)) {
@@ -115,7 +129,7 @@ static uint16_t add_loads(gk_key *key, const gk_source *source) {
     size_t slot = 0;
     while (link_count--) {
         const gk_step *step = gk_source_step(links[link_count]);
-        if (slot == 0 && step->type == &gk_source_type_scope && link_count) {
+        if (slot == 0 && step->type == &gk_source_type_scope && (link_count || !needs_step)) {
             continue;
         }
         size_t at = 0;
@@ -123,13 +137,24 @@ static uint16_t add_loads(gk_key *key, const gk_source *source) {
             at++;
         }
         if (at == key->step_count) {
-            step_kind kind = step->type == &gk_source_type_field ? STEP_FIELD : STEP_LOAD;
+            step_kind kind = is_field(links[link_count]) ? STEP_FIELD : STEP_LOAD;
             key->steps[key->step_count++] = (gk_key_step){
                 .kind = kind, .input = (uint16_t)slot, .source = links[link_count], .step = *step};
         }
         slot = at + 1;
     }
     return (uint16_t)slot;
+}
+
+static void add_demand(gk_key *key, const gk_source *source) {
+    const gk_step *step = gk_source_step(source);
+    if (is_field(source)) {
+        uint16_t base = add_loads(key, gk_source_base(source), false);
+        key->fields[key->field_count++] =
+            (gk_key_field){gk_field_offset(step), factor_of(source), gk_field_get_type(step), base};
+    } else {
+        key->steps[add_loads(key, source, true) - 1].factor = factor_of(source);
+    }
 }
 
 gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *demands, size_t count,
@@ -141,7 +166,8 @@ gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *dem
         end = demands[i].position < end ? end : demands[i].position + 1;
     }
     *key = (gk_key){.steps = gk_allocate(checks->runtime, steps, sizeof *key->steps, err)};
-    if (!key->steps) {
+    key->fields = gk_allocate(checks->runtime, count, sizeof *key->fields, err);
+    if (!key->steps || !key->fields) {
         return GK_ERR_NO_MEMORY;
     }
     for (size_t position = 0; position < end; position++) {
@@ -151,52 +177,59 @@ gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *dem
         for (size_t i = 0; i < count; i++) {
             gates |= position < demands[i].position && is_in_gate(source, demands[i].source);
             if (position == demands[i].position) {
-                key->steps[add_loads(key, source) - 1].is_hashed = true;
+                add_demand(key, source);
             }
         }
         if (gates) {
             gk_key_step step = {
-                .kind = STEP_CHECK, .input = add_loads(key, source), .check = check};
+                .kind = STEP_CHECK, .input = add_loads(key, source, false), .check = check};
             key->steps[key->step_count++] = step;
         }
     }
     return GK_OK;
 }
 
+void gk_key_clear(const gk_runtime *runtime, gk_key *key) {
+    gk_free(runtime, key->steps);
+    gk_free(runtime, key->fields);
+}
+
 /* Running a key */
 
-gk_verdict gk_key_hash(const gk_key *key, const gk_runtime *runtime, gk_value scope,
-                       uint64_t *out) {
+static inline gk_verdict run_step(const gk_key_step *step, const gk_runtime *runtime,
+                                  const gk_value *input, gk_value *output) {
+    if (step->kind == STEP_CHECK) {
+        *output = gk_value_none();
+        return gk_check_apply(runtime, step->check, input, NULL);
+    }
+    if (step->kind == STEP_LOAD || !gk_field_has_base(*input)) {
+        return step->step.type->load(&step->step, *input, output, NULL);
+    }
+    *output = gk_field_read((const char *)input->as.pointer + gk_field_offset(&step->step),
+                            gk_field_get_type(&step->step));
+    return GK_PASS;
+}
+
+gk_verdict gk_key_hash_steps(const gk_key *key, const gk_runtime *runtime, gk_value scope,
+                             uint64_t *out) {
     gk_value slots[GK_KEY_MAX_STEPS + 1];
     gk_verdict verdict = GK_PASS;
     uint64_t hash = 0;
-    size_t done = 0;
-    size_t owned_end = 0;
+    size_t filled = 0;
     slots[0] = scope;
-    for (; done < key->step_count; done++) {
-        const gk_key_step *step = &key->steps[done];
-        gk_value input = slots[step->input];
-        gk_value value = gk_value_none();
-        if (step->kind == STEP_FIELD && gk_field_has_base(input)) {
-            value = gk_field_read((const char *)input.as.pointer + gk_field_offset(&step->step),
-                                  gk_field_get_type(&step->step));
-        } else {
-            gk_value *output = &slots[done + 1];
-            *output = value;
-            verdict = step->kind == STEP_CHECK
-                          ? gk_check_apply(runtime, step->check, &slots[step->input], NULL)
-                          : step->step.type->load(&step->step, input, output, NULL);
-            if (verdict != GK_PASS) {
-                break;
-            }
-            value = *output;
-            owned_end = done + 1;
+    for (; filled < key->step_count; filled++) {
+        const gk_key_step *step = &key->steps[filled];
+        verdict = run_step(step, runtime, &slots[step->input], &slots[filled + 1]);
+        if (verdict != GK_PASS) {
+            break;
         }
-        slots[done + 1] = value;
-        hash += step->is_hashed ? gk_key_hash_value(step->source, value) : 0;
+        hash += step->factor ? gk_key_term(bits_of(slots[filled + 1]), step->factor) : 0;
     }
-    for (; owned_end; owned_end--) {
-        gk_value_release(runtime, slots[owned_end]);
+    if (verdict == GK_PASS) {
+        verdict = gk_key_hash_fields(key, slots, &hash);
+    }
+    for (; filled; filled--) {
+        gk_value_release(runtime, slots[filled]);
     }
     *out = hash;
     return verdict;

@@ -8,6 +8,7 @@
 
 #include "base/runtime.h"
 #include "guards/check.h"
+#include "sources/field.h"
 
 /* The most steps of a key, and of one demand. A demand that needs more is left to the plan. */
 enum { GK_KEY_MAX_STEPS = 256, GK_DEMAND_MAX_STEPS = 128 };
@@ -17,7 +18,7 @@ typedef struct gk_demand {
     /* A hash of the gate, in 64 bits. Equal hashes are taken for equal gates: a collision could
      * turn the right entry away, but could never make a wrong one hit. */
     uint64_t gate;
-    uint64_t value;    /* By gk_key_hash_value(). */
+    uint64_t value;    /* What it adds to the hash of a key. */
     uint32_t position; /* In the order of the reference evaluator. */
     uint32_t steps;    /* No fewer than it adds to a key. */
 } gk_demand;
@@ -26,27 +27,62 @@ typedef struct gk_demand {
 GK_NODISCARD gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *count,
                                        gk_error *err);
 
-/* The hash of a key is the sum of these, one for each demand. */
-static inline uint64_t gk_key_hash_value(const gk_source *source, gk_value value) {
-    uint64_t type = (uint64_t)value.tag << 32 | value.kind;
-    __extension__ unsigned __int128 product =
-        (unsigned __int128)(value.as.bits ^ (uintptr_t)source) * 0x9E3779B97F4A7C15U;
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) + type * 0xC2B2AE3D27D4EB4FU;
-}
-
 typedef struct gk_key_step gk_key_step;
+
+/* A demand on plain C data, which is read once every gate has passed. */
+typedef struct gk_key_field {
+    size_t offset;
+    uint64_t factor;
+    gk_field_type type;
+    uint32_t base; /* A slot. */
+} gk_key_field;
 
 /* It borrows from the checks that it was made from. */
 typedef struct gk_key {
     gk_key_step *steps;
     size_t step_count;
+    gk_key_field *fields;
+    size_t field_count;
 } gk_key;
 
-/* `demands` are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. */
+/* `demands` are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. The caller clears
+ * `key`, on failure too. */
 GK_NODISCARD gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *demands,
                                    size_t count, gk_error *err);
 
+void gk_key_clear(const gk_runtime *runtime, gk_key *key);
+
+/* The high bits of a sum of these are well mixed. `factor` is odd, and differs by source. */
+static inline uint64_t gk_key_term(uint64_t bits, uint64_t factor) {
+    return (bits ^ bits >> 32) * factor;
+}
+
+static inline gk_verdict gk_key_hash_fields(const gk_key *key, const gk_value *slots,
+                                            uint64_t *hash) {
+    for (size_t i = 0; i < key->field_count; i++) {
+        const gk_key_field *field = &key->fields[i];
+        if (!gk_field_has_base(slots[field->base])) {
+            return GK_MISS;
+        }
+        const char *address = (const char *)slots[field->base].as.pointer + field->offset;
+        *hash += gk_key_term(gk_field_read(address, field->type).as.bits, field->factor);
+    }
+    return GK_PASS;
+}
+
+gk_verdict gk_key_hash_steps(const gk_key *key, const gk_runtime *runtime, gk_value scope,
+                             uint64_t *out);
+
 /* GK_MISS if a gate misses or a source has no value. Host code: loads and predicates. */
-gk_verdict gk_key_hash(const gk_key *key, const gk_runtime *runtime, gk_value scope, uint64_t *out);
+static inline gk_verdict gk_key_hash(const gk_key *key, const gk_runtime *runtime, gk_value scope,
+                                     uint64_t *out) {
+    uint64_t hash = 0;
+    if (key->step_count) {
+        return gk_key_hash_steps(key, runtime, scope, out);
+    }
+    gk_verdict verdict = gk_key_hash_fields(key, &scope, &hash);
+    *out = hash;
+    return verdict;
+}
 
 #endif

@@ -2,36 +2,13 @@
 #include "base/runtime.h"
 #include "sources/field.h"
 
-static const struct {
-    uint8_t width;
-    uint8_t kind;
-    bool is_signed;
-} field_types[] = {
-#define GK_ROW(name, width, kind, is_signed) {width, GK_VALUE_##kind, is_signed},
-    GK_FIELD_TYPES(GK_ROW)
-#undef GK_ROW
-};
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a field is the low bytes of its value");
-
 size_t gk_field_width(gk_field_type type) {
-    return field_types[type].width;
-}
-
-gk_value gk_field_read(const void *address, gk_field_type type) {
-    if (type == GK_FIELD_F32) {
-        float narrow = 0;
-        memcpy(&narrow, address, sizeof narrow);
-        return gk_value_float(narrow);
-    }
-    uint64_t bits = 0;
-    memcpy(&bits, address, field_types[type].width);
-    if (field_types[type].is_signed) {
-        uint64_t sign = UINT64_C(1) << (8 * field_types[type].width - 1);
-        bits = (bits ^ sign) - sign;
-    }
-    return type == GK_FIELD_BOOL ? gk_value_bool(bits != 0)
-                                 : gk_value_from_bits(field_types[type].kind, bits);
+    static const uint8_t widths[] = {
+#define GK_ROW(name, width, kind, is_signed) width,
+        GK_FIELD_TYPES(GK_ROW)
+#undef GK_ROW
+    };
+    return widths[type];
 }
 
 static gk_verdict load_scope(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {

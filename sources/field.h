@@ -4,6 +4,10 @@
 
 #include <guardkit/source.h>
 
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a field is the low bytes of its value");
+
 /* A field's operand is its offset, tagged with its type. */
 static inline size_t gk_field_offset(const gk_step *step) {
     return (size_t)step->operand.as.integer;
@@ -20,7 +24,29 @@ static inline bool gk_field_has_base(gk_value base) {
 
 size_t gk_field_width(gk_field_type type);
 
-/* `address` need not be aligned. */
-gk_value gk_field_read(const void *address, gk_field_type type);
+static inline gk_value gk_field_widen(const void *address, size_t width, gk_value_kind kind,
+                                      bool is_signed) {
+    if (kind == GK_VALUE_FLOAT && width == sizeof(float)) {
+        float narrow = 0;
+        memcpy(&narrow, address, sizeof narrow);
+        return gk_value_float(narrow);
+    }
+    uint64_t bits = 0;
+    uint64_t sign = is_signed ? UINT64_C(1) << (8 * width - 1) : 0;
+    memcpy(&bits, address, width);
+    return gk_value_from_bits(kind, kind == GK_VALUE_BOOL ? bits != 0 : (bits ^ sign) - sign);
+}
+
+/* `address` need not be aligned. Each case has a constant width, and so is a single load. */
+static inline gk_value gk_field_read(const void *address, gk_field_type type) {
+    switch (type) {
+#define GK_ROW(name, width, kind, is_signed) \
+    case GK_FIELD_##name:                    \
+        return gk_field_widen(address, width, GK_VALUE_##kind, is_signed);
+        GK_FIELD_TYPES(GK_ROW)
+#undef GK_ROW
+    }
+    return gk_value_none();
+}
 
 #endif
