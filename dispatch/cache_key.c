@@ -150,8 +150,8 @@ static void add_demand(gk_key *key, const gk_source *source) {
     const gk_step *step = gk_source_step(source);
     if (is_field(source)) {
         uint16_t base = add_loads(key, gk_source_base(source), false);
-        key->fields[key->field_count++] =
-            (gk_key_field){gk_field_offset(step), factor_of(source), gk_field_get_type(step), base};
+        gk_field_type type = gk_field_get_type(step);
+        key->fields[key->field_count++] = (gk_key_field){gk_field_offset(step), factor_of(source), type, base, gk_field_width(type) == sizeof(uint64_t)};
     } else {
         key->steps[add_loads(key, source, true) - 1].factor = factor_of(source);
     }

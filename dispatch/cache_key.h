@@ -34,7 +34,8 @@ typedef struct gk_key_field {
     size_t offset;
     uint64_t factor;
     gk_field_type type;
-    uint32_t base; /* A slot. */
+    uint16_t base; /* A slot. */
+    bool is_word;
 } gk_key_field;
 
 /* It borrows from the checks that it was made from. */
@@ -59,13 +60,22 @@ static inline uint64_t gk_key_term(uint64_t bits, uint64_t factor) {
 
 static inline gk_verdict gk_key_hash_fields(const gk_key *key, const gk_value *slots,
                                             uint64_t *hash) {
-    for (size_t i = 0; i < key->field_count; i++) {
-        const gk_key_field *field = &key->fields[i];
-        if (!gk_field_has_base(slots[field->base])) {
+    const gk_key_field *field = key->fields;
+    for (const gk_key_field *end = field + key->field_count; field < end;) {
+        uint32_t slot = field->base;
+        if (!gk_field_has_base(slots[slot])) {
             return GK_MISS;
         }
-        const char *address = (const char *)slots[field->base].as.pointer + field->offset;
-        *hash += gk_key_term(gk_field_read(address, field->type).as.bits, field->factor);
+        const char *base = slots[slot].as.pointer;
+        do {
+            uint64_t bits = 0;
+            if (__builtin_expect(field->is_word, true)) {
+                memcpy(&bits, base + field->offset, sizeof bits);
+            } else {
+                bits = gk_field_read(base + field->offset, field->type).as.bits;
+            }
+            *hash += gk_key_term(bits, field->factor);
+        } while (++field < end && field->base == slot);
     }
     return GK_PASS;
 }
