@@ -141,7 +141,10 @@ static gk_status add_group(chooser *state, gk_index *index, gk_demand *columns, 
         if (state->placings[i].standing == MEMBER) {
             gk_bucket *bucket = gk_group_bucket(group, state->placings[i].hash);
             index->next[i] = bucket->first;
-            *bucket = (gk_bucket){state->placings[i].hash, (uint32_t)i};
+            bucket->hash = state->placings[i].hash;
+            bucket->entry = state->entries[i];
+            bucket->first = (uint32_t)i;
+            bucket->plan = state->entries[i]->plan;
             state->placings[i].standing = GROUPED;
             first = i;
         }

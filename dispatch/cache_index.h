@@ -12,7 +12,13 @@ enum { GK_INDEX_MAX_GROUPS = 16, GK_NO_ENTRY = GK_CACHE_MAX_ENTRIES };
 
 typedef struct gk_bucket {
     uint64_t hash;
-    uint32_t first; /* GK_NO_ENTRY in a free bucket. */
+    gk_cache_entry *entry; /* The first, or NULL in a free bucket. */
+    uint32_t first;        /* Its place, or GK_NO_ENTRY. */
+    /* What its check will read. Many entries overflow the first level of the processor's cache, and
+     * these let the lines be fetched together, not each through the one before. */
+    gk_plan *plan;
+    _Atomic(const void *) witness;
+    _Atomic(const void *) words;
 } gk_bucket;
 
 typedef struct gk_group {
@@ -21,7 +27,8 @@ typedef struct gk_group {
     size_t mask;
 } gk_group;
 
-/* Immutable. It borrows from its entries, and names them by their places. */
+/* Immutable, but for the hints in its buckets. It borrows from its entries, and names them by their
+ * places. */
 typedef struct gk_index {
     size_t group_count;
     uint32_t first_ungrouped;
@@ -38,7 +45,7 @@ void gk_index_clear(const gk_runtime *runtime, gk_index *index);
 static inline gk_bucket *gk_group_bucket(const gk_group *group, uint64_t hash) {
     for (size_t at = hash >> 32;; at++) {
         gk_bucket *bucket = &group->buckets[at & group->mask];
-        if (bucket->hash == hash || bucket->first == GK_NO_ENTRY) {
+        if (bucket->hash == hash || !bucket->entry) {
             return bucket;
         }
     }

@@ -11,7 +11,7 @@ typedef enum step_kind { STEP_LOAD, STEP_FIELD, STEP_CHECK } step_kind;
 struct gk_key_step {
     step_kind kind;
     uint16_t input;
-    uint64_t factor; /* Zero unless the value is hashed. */
+    uint64_t factor;         /* Zero unless the value is hashed. */
     const gk_source *source; /* Of a load. */
     gk_step step;
     const gk_check *check;
@@ -151,7 +151,9 @@ static void add_demand(gk_key *key, const gk_source *source) {
     if (is_field(source)) {
         uint16_t base = add_loads(key, gk_source_base(source), false);
         gk_field_type type = gk_field_get_type(step);
-        key->fields[key->field_count++] = (gk_key_field){gk_field_offset(step), factor_of(source), type, base, gk_field_width(type) == sizeof(uint64_t)};
+        key->fields[key->field_count++] =
+            (gk_key_field){gk_field_offset(step), factor_of(source), type, base,
+                           gk_field_width(type) == sizeof(uint64_t)};
     } else {
         key->steps[add_loads(key, source, true) - 1].factor = factor_of(source);
     }

@@ -1,10 +1,15 @@
 #include "dispatch/cache.h"
 
-static inline gk_verdict try_entry(const gk_cache_entry *entry, gk_value scope, gk_error *err) {
+#include "dispatch/plan.h"
+
+enum { HITS_PER_HINT = 64, LINE_SIZE = 64, PREFETCHED_LINES = 6 };
+
+static inline gk_verdict try_entry(const gk_cache_entry *entry, gk_plan *plan, gk_value scope,
+                                   gk_error *err) {
     if (atomic_load_explicit(&entry->removed, memory_order_acquire)) {
         return GK_MISS;
     }
-    gk_verdict verdict = gk_plan_check(entry->plan, scope, NULL, err);
+    gk_verdict verdict = gk_plan_check(plan, scope, NULL, err);
     /* A callback of the check may have invalidated it. */
     bool removed = atomic_load_explicit(&entry->removed, memory_order_acquire);
     return verdict == GK_PASS && removed ? GK_MISS : verdict;
@@ -14,30 +19,15 @@ static gk_verdict search_in_turn(const gk_cache_table *table, gk_value scope, si
                                  gk_error *err) {
     gk_verdict verdict = GK_MISS;
     for (size_t i = 0; verdict == GK_MISS && i < table->count; i++) {
-        verdict = try_entry(table->entries[i], scope, err);
+        verdict = try_entry(table->entries[i], table->entries[i]->plan, scope, err);
         *found = i;
     }
     return verdict;
 }
 
-/* Each group gives an ascending chain of candidates. Merged, they are in the order of the table. */
-static inline gk_verdict search_index(const gk_cache *cache, const gk_cache_table *table,
-                                      gk_value scope, size_t *found, gk_error *err) {
-    const gk_index *index = &table->index;
-    uint32_t heads[GK_INDEX_MAX_GROUPS + 1];
-    size_t head_count = index->first_ungrouped != GK_NO_ENTRY;
-    heads[0] = index->first_ungrouped;
-    for (size_t i = 0; i < index->group_count; i++) {
-        uint64_t hash = 0;
-        gk_verdict keyed = gk_key_hash(&index->groups[i].key, cache->runtime, scope, &hash);
-        if (keyed == GK_FAILED) {
-            /* Whether the error matters is for the plans to say. */
-            return search_in_turn(table, scope, found, err);
-        }
-        if (keyed == GK_PASS) {
-            heads[head_count++] = gk_group_bucket(&index->groups[i], hash)->first;
-        }
-    }
+/* Each head starts an ascending chain of candidates. Merged, they are in the order of the table. */
+static gk_verdict search_chains(const gk_cache_table *table, uint32_t *heads, size_t head_count,
+                                gk_value scope, size_t *found, gk_error *err) {
     for (;;) {
         uint32_t *least = heads;
         for (size_t i = 1; i < head_count; i++) {
@@ -47,12 +37,67 @@ static inline gk_verdict search_index(const gk_cache *cache, const gk_cache_tabl
             return GK_MISS;
         }
         *found = *least;
-        gk_verdict verdict = try_entry(table->entries[*least], scope, err);
+        const gk_cache_entry *entry = table->entries[*least];
+        gk_verdict verdict = try_entry(entry, entry->plan, scope, err);
         if (verdict != GK_MISS) {
             return verdict;
         }
-        *least = index->next[*least];
+        *least = table->index.next[*least];
     }
+}
+
+static inline gk_verdict try_bucket(gk_bucket *bucket, gk_value scope, gk_error *err) {
+    const char *words = atomic_load_explicit(&bucket->words, memory_order_relaxed);
+    if (words) {
+        __builtin_prefetch(atomic_load_explicit(&bucket->witness, memory_order_relaxed));
+#pragma GCC unroll 8
+        for (size_t line = 0; line < PREFETCHED_LINES; line++) {
+            __builtin_prefetch(words + line * LINE_SIZE);
+        }
+    }
+    if (atomic_load_explicit(&bucket->entry->hits, memory_order_relaxed) % HITS_PER_HINT == 0) {
+        const gk_witness *witness = gk_plan_shared_witness(bucket->plan);
+        atomic_store_explicit(&bucket->witness, witness, memory_order_relaxed);
+        atomic_store_explicit(&bucket->words, witness ? witness->words : NULL,
+                              memory_order_relaxed);
+    }
+    return try_entry(bucket->entry, bucket->plan, scope, err);
+}
+
+static inline gk_verdict search_index(const gk_cache *cache, const gk_cache_table *table,
+                                      gk_value scope, size_t *found, gk_error *err) {
+    const gk_index *index = &table->index;
+    uint32_t heads[GK_INDEX_MAX_GROUPS + 1];
+    uint32_t least = heads[index->group_count] = index->first_ungrouped;
+    gk_bucket *foremost = NULL;
+    size_t foremost_group = 0;
+    for (size_t i = 0; i < index->group_count; i++) {
+        uint64_t hash = 0;
+        gk_verdict keyed = gk_key_hash(&index->groups[i].key, cache->runtime, scope, &hash);
+        if (keyed == GK_FAILED) {
+            /* Whether the error matters is for the plans to say. */
+            return search_in_turn(table, scope, found, err);
+        }
+        heads[i] = GK_NO_ENTRY;
+        if (keyed == GK_PASS) {
+            gk_bucket *bucket = gk_group_bucket(&index->groups[i], hash);
+            heads[i] = bucket->first;
+            if (__builtin_expect(bucket->first < least, true)) {
+                least = bucket->first;
+                foremost = bucket;
+                foremost_group = i;
+            }
+        }
+    }
+    if (foremost) {
+        *found = least;
+        gk_verdict verdict = try_bucket(foremost, scope, err);
+        if (verdict != GK_MISS) {
+            return verdict;
+        }
+        heads[foremost_group] = index->next[least];
+    }
+    return search_chains(table, heads, index->group_count + 1, scope, found, err);
 }
 
 /* Whether an entry before `end` passes, although the index has turned it away. */

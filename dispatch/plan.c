@@ -1,6 +1,6 @@
 /* Chooses the evaluators for a check. The program is shared by all threads; the witnesses, the
  * probe and the plan's own scratch belong to whichever check has set `busy`. */
-#include <guardkit/plan.h>
+#include "dispatch/plan.h"
 
 #include "dispatch/probe.h"
 
@@ -102,6 +102,10 @@ void gk_plan_destroy(gk_plan *plan) {
 
 gk_checks *gk_plan_checks(const gk_plan *plan) {
     return plan->checks;
+}
+
+const gk_witness *gk_plan_shared_witness(const gk_plan *plan) {
+    return atomic_load_explicit(&plan->shared, memory_order_acquire);
 }
 
 static inline gk_verdict run_program(gk_run *run, gk_error *err) {
