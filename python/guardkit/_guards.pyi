@@ -66,3 +66,6 @@ def tensor_fields(
 
 def totals() -> tuple[int, int, int]:
     """The witness hits, plan runs and misses of all checkers so far."""
+
+def allocated_bytes() -> int:
+    """The memory that the C library holds for all checkers and traces."""

@@ -13,8 +13,10 @@ from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 from guardkit._dynamo import entry, recording
 from guardkit._dynamo.tree import UntranslatableError
 
-# The first is unsound, and the second would hide the clauses of the shape guards.
+# In force while a tree is built. With dict tags it would miss changes that guardkit sees, and so
+# could neither confirm nor explain them. Shape guards in C++ would hide their clauses.
 _DYNAMO_SETTINGS = {
+    "skip_tensor_guards_with_matching_dict_tags": False,
     "use_recursive_dict_tags_for_guards": False,
     "enable_cpp_symbolic_shape_guards": False,
 }

@@ -54,7 +54,7 @@ class Tree:
     def child(self, parent: Node, kind: str, name: str, *operands: object) -> Node:
         """The source that `kind` loads from `parent`. That of a frame's local is a root."""
         is_plain = all(type(operand) in (str, int) for operand in operands)
-        key = (kind, operands if is_plain else tuple(map(id, operands)) + (None,))
+        key = (kind, operands if is_plain else (*map(id, operands), None))
         if key not in parent.children:
             base = None if parent is self.scope else parent.source
             text = name.replace("{}", "L", 1) if base is None else name

@@ -7,8 +7,7 @@ from collections.abc import Callable
 import torch
 
 _WORD = 8
-_MAX_IMPL_WORDS = 32
-_AUTOGRAD_WORDS = 17  # Nor an AutogradMeta, up to the flag that is sought.
+_MAX_WORDS = 32  # Each search stops at what it seeks, so as not to read past the struct.
 
 
 class LayoutError(RuntimeError):
@@ -44,7 +43,7 @@ def _words(address: int, count: int) -> list[int]:
 def impl_words(tensor: torch.Tensor) -> list[int]:
     """The words of a TensorImpl, up to its last: the dispatch keys."""
     keys = torch._C._dispatch_keys(tensor).raw_repr()
-    for count in range(1, _MAX_IMPL_WORDS):
+    for count in range(1, _MAX_WORDS):
         if (words := _words(tensor._cdata, count))[-1] == keys:
             return words
     raise LayoutError("a tensor's dispatch keys were not found")
@@ -57,30 +56,34 @@ def _only(what: str, count: int, matches: Callable[[int], object]) -> int:
     return found[0]
 
 
+def _find_flag(leaf: torch.Tensor, meta: int) -> int:
+    for at in range(_MAX_WORDS * _WORD):
+        byte = ctypes.c_uint8.from_address(meta + at)
+        if all(
+            leaf.requires_grad_(wanted) is leaf and byte.value == wanted for wanted in (False, True)
+        ):
+            return at
+    raise LayoutError("a tensor's requires_grad was not found")
+
+
 def _probe_autograd(fresh: Callable[[], torch.Tensor]) -> dict[str, int]:
     leaf = fresh()
     bare = impl_words(leaf)
     with_meta = impl_words(leaf.requires_grad_())
     offset = _only("autograd state", len(bare), lambda i: with_meta[i] and not bare[i])
     meta = with_meta[offset // _WORD]
-    wanting = ctypes.string_at(meta, _AUTOGRAD_WORDS * _WORD)
-    leaf.requires_grad_(False)
-    frozen = ctypes.string_at(meta, _AUTOGRAD_WORDS * _WORD)
-    flags = [at for at in range(len(frozen)) if (wanting[at], frozen[at]) == (1, 0)]
-    if len(flags) != 1:
-        raise LayoutError(f"a tensor's requires_grad was found in {len(flags)} places")
+    flag = _find_flag(leaf, meta)
 
     result = fresh().requires_grad_() * 2
-    meta_of_result = impl_words(result)[offset // _WORD]
-    attached = _words(meta_of_result, _AUTOGRAD_WORDS)
-    detached = _words(impl_words(result.detach_())[offset // _WORD], _AUTOGRAD_WORDS)
+    attached = _words(impl_words(result)[offset // _WORD], flag // _WORD)
+    detached = _words(impl_words(result.detach_())[offset // _WORD], flag // _WORD)
     # Where it is a shared_ptr, its second word goes too.
-    cleared = [i for i in range(_AUTOGRAD_WORDS) if attached[i] and not detached[i]]
+    cleared = [i for i in range(len(attached)) if attached[i] and not detached[i]]
     if not cleared or cleared[-1] - cleared[0] > 1:
         raise LayoutError("a tensor's grad_fn was not found")
     return {
         "autograd": offset,
-        "requires_grad": flags[0],
+        "requires_grad": flag,
         "grad_fn": cleared[0] * _WORD,
         "plain_autograd": _words(meta, 1)[0],
     }

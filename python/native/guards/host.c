@@ -2,6 +2,8 @@
 
 #include "torch.h"
 
+#include <malloc.h>
+
 gkpy_host_state gkpy_host;
 PyObject *gkpy_disagreement_error;
 
@@ -19,14 +21,24 @@ static void release(void *host, gk_value object) {
     }
 }
 
-/* The raw domain is the C library's allocator, with tracemalloc looking on. */
+static size_t allocated_bytes;
+
 static void *reallocate(void *allocator, void *block, size_t size) {
     (void)allocator;
+    size_t old_size = malloc_usable_size(block);
+    void *resized = size ? realloc(block, size) : NULL;
     if (size == 0) {
-        PyMem_RawFree(block);
-        return NULL;
+        free(block);
     }
-    return PyMem_RawRealloc(block, size);
+    if (resized || size == 0) {
+        allocated_bytes += malloc_usable_size(resized) - old_size;
+    }
+    return resized;
+}
+
+PyObject *gkpy_allocated_bytes(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    return PyLong_FromSize_t(allocated_bytes);
 }
 
 int gkpy_host_init(void) {

@@ -18,6 +18,9 @@ extern gkpy_host_state gkpy_host;
 
 int gkpy_host_init(void);
 
+/* allocated_bytes(): what the library holds now. */
+PyObject *gkpy_allocated_bytes(PyObject *module, PyObject *unused);
+
 /* Raise the exception for `err`, clear it, and return NULL. */
 PyObject *gkpy_raise(gk_error *err);
 

@@ -11,6 +11,7 @@ static PyMethodDef functions[] = {
     {"bind_torch", gkpy_bind_torch, METH_VARARGS, NULL},
     {"watch_dicts", gkpy_watch_dicts, METH_NOARGS, NULL},
     {"tensor_fields", gkpy_tensor_fields, METH_O, NULL},
+    {"allocated_bytes", gkpy_allocated_bytes, METH_NOARGS, NULL},
     {"totals", gkpy_totals, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,0 +1,83 @@
+"""What the tests of guard checking have in common."""
+
+import collections
+import subprocess
+import sys
+import textwrap
+
+import pytest
+import torch
+
+import guardkit
+
+HAS_WITNESSES = sys.version_info >= (3, 12)
+needs_witnesses = pytest.mark.skipif(not HAS_WITNESSES, reason="Python 3.11 has no dict watchers")
+
+
+class Totals:
+    """guardkit.stats(), counted from when this was made."""
+
+    def __init__(self):
+        self._start = guardkit.stats()
+
+    def __getitem__(self, name):
+        return guardkit.stats()[name] - self._start[name]
+
+    @property
+    def left_to_dynamo(self):
+        now, start = (
+            collections.Counter(s["left_to_dynamo"]) for s in (guardkit.stats(), self._start)
+        )
+        return dict(now - start)
+
+
+class Backend:
+    """Counts graphs, and runs them as they are or through another backend."""
+
+    def __init__(self, inner="eager"):
+        self.graphs = 0
+        self._inner = torch._dynamo.lookup_backend(inner)
+
+    def __call__(self, graph, example_inputs, **_):
+        self.graphs += 1
+        return self._inner(graph, example_inputs)
+
+
+def without_dict_tags():
+    """Turns off the shortcuts by which stock misses changes that its own guards describe."""
+    return torch._dynamo.config.patch(
+        use_recursive_dict_tags_for_guards=False, skip_tensor_guards_with_matching_dict_tags=False
+    )
+
+
+def assert_like_stock(program, inner="eager"):
+    """`program(backend)` gives the same result and graphs in verify mode as under stock."""
+    outcomes = []
+    for is_stock in (True, False):
+        torch._dynamo.reset()
+        torch.manual_seed(0)
+        totals, backend = Totals(), Backend(inner)
+        guardkit.disable() if is_stock else guardkit.enable(verify=True)
+        try:
+            with without_dict_tags():
+                outcomes.append((program(backend), backend.graphs))
+        finally:
+            guardkit.disable()
+    (expected, stock_graphs), (actual, graphs) = outcomes
+    torch.testing.assert_close(actual, expected, rtol=0, atol=0, equal_nan=True)
+    assert graphs == stock_graphs > 0
+    assert totals.left_to_dynamo == {}
+    assert totals["entries"] > 0
+    return totals
+
+
+def run_python(source, **options):
+    """Run `source` in a new interpreter, which must succeed, and return what it did."""
+    command = [sys.executable, "-X", "faulthandler", "-c", textwrap.dedent(source)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def cache_entries(function):
+    return torch._dynamo.eval_frame._debug_get_cache_entry_list(function.__code__)

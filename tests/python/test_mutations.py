@@ -1,0 +1,59 @@
+import json
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import guardkit
+import mutations
+from harness import HAS_WITNESSES
+
+(STALE_ON_STOCK,) = json.loads(Path(__file__).with_name("stale_on_stock.json").read_text()).values()
+
+# Their guards concern nothing but arguments that are new on every call.
+WITHOUT_STABLE_STATE = {
+    "autocast_entered",
+    "device_changes",
+    "nan_replaced_with_other_nan_object",
+    "unused_argument_changes_shape",
+}
+
+
+def run_noting_witnesses(name, totals, monkeypatch):
+    """The outcome of a case, and the witness hits that it had when its mutation came."""
+    hits = []
+    build = mutations.SCENARIOS[name]
+
+    def observed():
+        function, make_args, mutate = build()
+        return function, make_args, lambda: (hits.append(totals["witness_hits"]), mutate())
+
+    monkeypatch.setitem(mutations.SCENARIOS, name, observed)
+    return mutations.run(name), hits[0]
+
+
+@pytest.mark.parametrize("name", mutations.SCENARIOS)
+def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
+    monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
+    disagreements = []
+    outcome = mutations._outcome
+
+    def checked_outcome(function, args):
+        result = outcome(function, args)
+        disagreements.append(result is guardkit.DisagreementError)
+        return result
+
+    monkeypatch.setattr(mutations, "_outcome", checked_outcome)
+    result, hits = run_noting_witnesses(name, verified, monkeypatch)
+    assert not any(disagreements)
+    if not result["correct"] and name not in STALE_ON_STOCK:
+        guardkit.disable()  # Other versions of PyTorch get other cases wrong.
+        assert mutations.run(name) == result
+    if name in mutations.BENIGN and result["compiles"] != 1:
+        guardkit.disable()
+        assert mutations.run(name)["compiles"] == result["compiles"]
+    if not HAS_WITNESSES:
+        assert hits == 0
+    elif name not in WITHOUT_STABLE_STATE:
+        assert hits > 0
