@@ -26,9 +26,15 @@ class ServedGuards(GuardManagerWrapper):
         if name == "cache_entry" and value is not None:
             self.root = self.full_root
         elif name == "cache_entry" and self.cache_entry is not None:
-            self.checker.close()
-            _retired.append((self.checker, self.thin_root))
-        super().__setattr__(name, value)
+            self._retire()
+        GuardManagerWrapper.__setattr__(self, name, value)
+
+    def _retire(self) -> None:
+        """Dynamo keeps a wrapper for as long as any class that it guards, so leave nothing in it."""
+        self.checker.close()
+        _retired.append((self.checker, self.thin_root))
+        del self.checker, self.full_root, self.thin_root
+        object.__setattr__(self, "__class__", GuardManagerWrapper)
 
     def check(self, x: Any) -> bool:
         passes = super().check(x)
