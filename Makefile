@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES := build-essential cmake ninja-build pkg-config \
 	libdlpack-dev libffi-dev libjansson-dev libxxhash-dev uthash-dev
-TEST_PACKAGES := libcriterion-dev liblua5.4-dev libtcc-dev lua5.4
+TEST_PACKAGES := libcriterion-dev liblua5.4-dev libtcc-dev lua5.4 valgrind
 LINT_PACKAGES := clang-format clang-tidy git
 FUZZ_PACKAGES := clang libclang-rt-dev
 
