@@ -127,9 +127,10 @@ def test_the_first_replica_aliases_and_the_others_own(devices):
         assert all(getattr(each, name).all() for each in others)
 
 
-def test_small_tensors_lie_together_but_keep_their_own_storage():
+@needs_gpu
+def test_small_tensors_cross_together_but_keep_their_own_storage():
     network = holding(a=torch.ones(3), b=torch.ones(5, dtype=torch.int64))
-    replica = replicate(network, TWICE)[1]
+    replica = replicate(network, ["cpu", "cuda"])[1]
     assert replica.b.data_ptr() - replica.a.data_ptr() == 256
     assert [each.untyped_storage().nbytes() for each in replica.buffers()] == [12, 40]
 
@@ -148,14 +149,15 @@ def test_the_original_is_unchanged():
         states = [table for m in model.modules() for table in (vars(m), *map(vars(m).get, tables))]
         return [[(key, id(value)) for key, value in state.items()] for state in states]
 
-    before = identities()
+    before, keys = identities(), list(model.state_dict())
     replica = replicate(model, TWICE)[1]
-    replica.register_buffer("extra", torch.ones(1), persistent=False)
+    replica.register_buffer("extra", torch.ones(1))
+    replica.model.rotary_emb.register_buffer("inv_freq", torch.ones(1), persistent=True)
     replica.lm_head.weight = None
     replica.model.layers.append(nn.Identity())
     replica.eval()
     assert identities() == before
-    assert not model._non_persistent_buffers_set
+    assert list(model.state_dict()) == keys
     assert all(each.is_leaf and each.grad is None for each in model.parameters())
 
 
@@ -177,7 +179,7 @@ def test_null_slots_stay_null():
     replica = replicate(network, TWICE)[1]
     assert list(replica._parameters) == ["weight", "bias"] and replica.bias is None
     assert replica._buffers == {"mask": None} and replica._modules == {"child": None}
-    assert list(replica._former_parameters) == ["weight"]
+    assert list(dict(replica.named_parameters())) == ["weight"]
 
 
 def test_shared_modules_cycles_and_ties_stay_and_views_do_not():
@@ -206,7 +208,6 @@ def test_a_replica_of_a_replica_owns_its_weights_and_reaches_the_original():
     middle = replicate(network, TWICE)[1]
     alias, last = replicate(middle, TWICE)
     assert alias.weight.data_ptr() == middle.weight.data_ptr() != last.weight.data_ptr()
-    assert last._former_parameters["weight"] is last.weight
     (alias(torch.ones(2)) + 2 * last(torch.ones(2))).backward()
     assert network.weight.grad.tolist() == [[3, 3]]
 
@@ -276,6 +277,9 @@ def test_second_derivatives_and_sparse_gradients_pass():
     table = nn.Embedding(3, 1, sparse=True)
     sum(r(torch.tensor(i)) for i, r in enumerate(replicate(table, TWICE))).backward()
     assert table.weight.grad.is_sparse and table.weight.grad.to_dense().tolist() == [[1], [1], [0]]
+    first, second = replicate(table, TWICE)
+    (mixed,) = torch.autograd.grad(first(torch.tensor(0)) + second.weight.sum(), table.weight)
+    assert mixed.tolist() == [[2], [1], [1]]
 
 
 def test_a_step_between_forward_and_backward_is_noticed():
@@ -301,6 +305,12 @@ def test_batch_norm_updates_only_its_own_buffers(devices):
     first(x.to(devices[0]))
     assert_close(network.state_dict(), reference.state_dict())
     assert third[0].num_batches_tracked == 0
+
+
+def test_a_buffer_on_the_first_device_can_grow():
+    replica = replicate(holding(a=torch.ones(2), b=torch.ones(2)), TWICE)[1]
+    replica.a.resize_(1000).zero_()
+    assert replica.b.tolist() == [1, 1]
 
 
 def test_complex_and_mixed_dtypes(devices):
@@ -489,13 +499,23 @@ def test_a_method_of_something_else_stays_as_it_is():
 # Compilation
 
 
+@pytest.fixture(params=["stock", "guardkit"])
+def engine(request):
+    entries = guardkit.stats()["entries"]
+    if request.param == "guardkit":
+        guardkit.enable(verify=True)
+    yield
+    guardkit.disable()
+    assert (guardkit.stats()["entries"] > entries) == (request.param == "guardkit")
+
+
 def call(module, x):
     return module(x)
 
 
 @pytest.mark.parametrize("detach", [False, True])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
-def test_replicas_on_one_device_share_a_compiled_entry(device, detach):
+def test_replicas_on_one_device_share_a_compiled_entry(engine, device, detach):
     model, ids = llama().to(device), torch.randint(0, 32, (2, 5), device=device)
     backend = CompileCounterWithBackend("eager")
     compiled = torch.compile(call, backend=backend, fullgraph=True)
@@ -507,7 +527,7 @@ def test_replicas_on_one_device_share_a_compiled_entry(device, detach):
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
-def test_one_entry_serves_replicas_that_change_their_buffers(order):
+def test_one_entry_serves_replicas_that_change_their_buffers(engine, order):
     network = nn.Sequential(nn.Linear(3, 3), nn.BatchNorm1d(3))
     network[0].weight = nn.Parameter(torch.randn(3, 6)[:, ::2])
     reference, x = copy.deepcopy(network), torch.randn(4, 3)
@@ -522,7 +542,7 @@ def test_one_entry_serves_replicas_that_change_their_buffers(order):
 
 
 @pytest.mark.parametrize("in_place", [False, True], ids=["torch.compile", "Module.compile"])
-def test_a_compiled_network_stays_compiled(in_place):
+def test_a_compiled_network_stays_compiled(engine, in_place):
     class Network(nn.Linear):
         def forward(self, x):
             return super().forward(x).tanh()

@@ -127,10 +127,9 @@ Test(replicate_graph, lists_each_module_and_tensor_once_in_pre_order) {
     gk_tensor *early = toy_add(root, GK_SLOT_PARAMETER, "early", toy_floats(1, 0, 0));
     gk_replicas *replicas = toy_twice(root);
 
-    const toy_module *modules[] = {root, left, shared, leaf, right};
-    for (size_t i = 0; i < 5; i++) {
-        cr_assert_eq(modules[i]->listed, i + 1);
-    }
+    const size_t turns[] = {root->listed, left->listed, shared->listed, leaf->listed,
+                            right->listed};
+    cr_assert_arr_eq(turns, ((size_t[]){1, 2, 3, 4, 5}), sizeof turns);
     const gk_tensor *tensors[] = {early, tied, late, buffer, NULL};
     cr_assert_eq(gk_replicas_tensor_count(replicas), 4);
     for (size_t i = 0; i < 5; i++) {

@@ -131,7 +131,9 @@ static inline void *toy_add(toy_module *module, gk_slot_kind kind, const char *n
 }
 
 static inline toy_module *toy_child(toy_module *module, const char *name) {
-    return toy_add(module, GK_SLOT_CHILD, name, toy_new());
+    toy_module *child = toy_new();
+    toy_add(module, GK_SLOT_CHILD, name, child);
+    return child;
 }
 
 static inline void *toy_get(const toy_module *module, const char *name) {

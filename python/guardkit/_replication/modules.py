@@ -116,7 +116,7 @@ def wire_module(
 ) -> None:
     script = classify(type(copy)) is Kind.SCRIPT
     if script:
-        copy_tables = (copy._modules, copy._parameters, copy._buffers)
+        copy_tables: tuple[Any, ...] = (copy._modules, copy._parameters, copy._buffers)
         for table, items in zip(copy_tables, (children, parameters, buffers), strict=True):
             for key, value in items.items():
                 table[key] = value

@@ -1,12 +1,14 @@
 """Carries out the library's broadcasts with PyTorch's allocator and autograd.
 
-A tensor in a bucket is not a view of it. It has a storage of its own, a slice that keeps the bucket
-alive, and a version counter of its own. So a change to one buffer does not invalidate what autograd
-saved of its neighbours, and the compiler sees the same inputs in every replica.
+No copy is a view of a bucket. Each has a storage and a version counter of its own, so a change to
+one buffer does not invalidate what autograd saved of its neighbours, and the compiler sees the same
+inputs in every replica.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -14,9 +16,6 @@ from torch import Tensor, UntypedStorage
 from torch.nn.parameter import Parameter, is_lazy
 
 from guardkit._replication.refusal import Refusal
-
-# Bucket (or -1), offset, bytes, and whether gradients flow back.
-Placement = tuple[int, int, int, bool]
 
 # Those that _foreach_copy_ takes on every device.
 _PACKED_DTYPES = frozenset(
@@ -26,7 +25,9 @@ _PACKED_DTYPES = frozenset(
         *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     )
 )
-_slice_storage = torch._C.StorageBase.__getitem__  # type: ignore[attr-defined]
+# Without the checks that UntypedStorage makes in Python, which cost as much as the slicing.
+_slice_storage = vars(torch._C.StorageBase)["__getitem__"]
+_dtype = attrgetter("dtype")
 
 
 def resolve_cuda_index(index: int) -> int:
@@ -36,138 +37,150 @@ def resolve_cuda_index(index: int) -> int:
     return torch.cuda.current_device() if index < 0 else index
 
 
-def _span(tensor: Tensor) -> int:
-    """The elements from the first to the last, of a tensor that has some."""
-    return 1 + sum(
-        (size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True)
+def _is_dense(tensor: Tensor) -> bool:
+    """Whether it is contiguous in some order of its dimensions."""
+    order = sorted(range(tensor.ndim), key=tensor.stride, reverse=True)
+    return tensor.permute(order).is_contiguous()
+
+
+def _is_strided_memory(tensor: Tensor) -> bool:
+    """Whether its dtype, sizes, strides and bytes say all there is to it."""
+    return (
+        (type(tensor) is Parameter or type(tensor) is Tensor)
+        and tensor.layout is torch.strided
+        and tensor.dtype in _PACKED_DTYPES
+        and not (tensor.is_nested or tensor.is_conj() or tensor.is_neg())
     )
 
 
 def measure(tensor: Tensor) -> tuple[int, int, bool]:
-    """Its CUDA index or -1, its bytes or 0 if more than bytes define it, and `requires_grad`."""
-    plain = type(tensor) is Parameter or type(tensor) is Tensor
-    if not plain and not isinstance(tensor, Tensor):
+    """Its CUDA index or -1, its bytes or 0 to travel alone, and `requires_grad`."""
+    size = 0
+    if _is_strided_memory(tensor):
+        size = tensor.nbytes if tensor.is_contiguous() or _is_dense(tensor) else 0
+    elif not isinstance(tensor, Tensor):
         raise Refusal(f"a {type(tensor).__name__} is not a tensor")
-    if not plain and is_lazy(tensor):
+    elif is_lazy(tensor):
         raise Refusal("it is not initialized yet; run the network once first")
-    if not (tensor.is_cpu or tensor.is_cuda):
+    if not (tensor.is_cuda or tensor.is_cpu):
         raise Refusal(f"it is on {tensor.device}, not on the first device")
-    if (
-        not plain
-        or tensor.dtype not in _PACKED_DTYPES
-        or tensor.layout is not torch.strided
-        or tensor.is_nested
-        or tensor.is_conj()
-        or tensor.is_neg()
-    ):
-        size = 0
-    else:
-        size = tensor.nbytes if tensor.is_contiguous() else _span(tensor) * tensor.itemsize
     return tensor.get_device(), size, tensor.requires_grad
 
 
-def _run(tensor: Tensor) -> Tensor:
-    """The memory from its first element to its last, as a contiguous tensor."""
-    return tensor if tensor.is_contiguous() else tensor.as_strided((_span(tensor),), (1,))
-
-
-def _copy_alone(tensor: Tensor, size: int, device: torch.device) -> Tensor:
-    if size == 0:
+def _copy_alone(tensor: Tensor, device: torch.device) -> Tensor:
+    if not _is_strided_memory(tensor) or tensor.numel() == 0:
         return tensor.to(device, copy=True)
+    # All from the first element to the last, so that gaps and overlaps keep their strides.
     copy = torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=device)
-    _run(copy).copy_(_run(tensor))
+    span = (copy.untyped_storage().nbytes() // copy.itemsize,)
+    copy.as_strided(span, (1,)).copy_(tensor.as_strided(span, (1,)))
     return copy
 
 
-def _carve(
-    bucket: UntypedStorage, tensors: list[Tensor], placements: list[Placement]
-) -> list[Tensor]:
-    """Tensors shaped like `tensors`, over their places in `bucket`."""
-    dtypes = {tensor.dtype for tensor in tensors}
+def _send_alone(devices: list[torch.device], tensors: list[Tensor]) -> Iterator[list[Tensor]]:
+    """Copies for each device but the first, one by one."""
+    for device in devices[1:]:
+        yield [_copy_alone(tensor, device) for tensor in tensors]
+
+
+def _carve(bucket: UntypedStorage, tensors: list[Tensor], offsets: list[int]) -> list[Tensor]:
+    """Tensors shaped like `tensors`, over slices of `bucket`, which keep it alive."""
+    dtypes = set(map(_dtype, tensors))
     empty = {dtype: torch.empty(0, dtype=dtype, device=bucket.device) for dtype in dtypes}
     # `.data` is the cheapest way to a new tensor with its own version counter.
     return [
         empty[tensor.dtype].data.set_(
-            _slice_storage(bucket, slice(offset, offset + size)), 0, tensor.shape, tensor.stride()
+            _slice_storage(bucket, slice(offset, offset + tensor.nbytes)),
+            0,
+            tensor.shape,
+            tensor.stride(),
         )
-        for tensor, (_, offset, size, _) in zip(tensors, placements, strict=True)
+        for tensor, offset in zip(tensors, offsets, strict=True)
     ]
 
 
-def _fill(copies: list[Tensor], tensors: list[Tensor]) -> None:
-    """Copy dtype by dtype, for which a GPU needs only a few kernels."""
-    batches: defaultdict[torch.dtype, tuple[list[Tensor], list[Tensor]]]
-    batches = defaultdict(lambda: ([], []))
-    for copy, tensor in zip(copies, tensors, strict=True):
-        to, source = batches[tensor.dtype]
-        to.append(_run(copy))
-        source.append(_run(tensor))
-    for to, source in batches.values():
-        torch._foreach_copy_(to, source)
+def _fill(copies: list[Tensor], tensors: list[Tensor]) -> list[Tensor]:
+    """Copy dtype by dtype, for which a GPU needs only a few kernels. Returns `copies`."""
+    dtypes = list(map(_dtype, tensors))
+    for dtype in set(dtypes):
+        chosen = [each is dtype for each in dtypes]
+        torch._foreach_copy_(list(compress(copies, chosen)), list(compress(tensors, chosen)))
+    return copies
+
+
+def _duplicate(tensors: list[Tensor]) -> list[Tensor]:
+    if tensors[0].is_cpu:  # With no kernel to launch, one step is cheaper than two.
+        return list(map(Tensor.clone, tensors))
+    return _fill(list(map(torch.empty_like, tensors)), tensors)
 
 
 def _send_bucket(
-    devices: list[torch.device], size: int, tensors: list[Tensor], placements: list[Placement]
-) -> list[list[Tensor]]:
-    """Copies for each device but the first. The bucket is packed there, and crosses whole."""
+    devices: list[torch.device], tensors: list[Tensor], offsets: list[int]
+) -> Iterator[list[Tensor]]:
+    """Copies for each device but the first.
+
+    On the first device itself they are plain duplicates. For any other, the bucket is packed once
+    and crosses whole.
+    """
     source, *others = devices
-    packed = UntypedStorage(size, device=source)
-    packed_copies = _carve(packed, tensors, placements)
-    _fill(packed_copies, tensors)
-    keeper = others.index(source) if source in others else None
-    return [
-        packed_copies
-        if position == keeper
-        else _carve(UntypedStorage(size, device=device).copy_(packed), tensors, placements)
-        for position, device in enumerate(others)
-    ]
+    size, packed = offsets[-1] + tensors[-1].nbytes, None
+    for device in others:
+        if device == source:
+            yield _duplicate(tensors)
+            continue
+        if packed is None:
+            packed = UntypedStorage(size, device=source)
+            _fill(_carve(packed, tensors, offsets), tensors)
+        yield _carve(UntypedStorage(size, device=device).copy_(packed), tensors, offsets)
+
+
+def _sum(gradients: Sequence[Tensor | None], device: torch.device) -> Tensor | None:
+    terms = [gradient.to(device) for gradient in gradients if gradient is not None]
+    # A sparse tensor can be added to a dense one, but not the other way round.
+    terms.sort(key=attrgetter("is_sparse"))
+    return sum(terms[1:], terms[0]) if terms else None
 
 
 class _Link(torch.autograd.Function):
-    """Makes one replica's copies functions of the originals. Autograd sums over the replicas."""
+    """Makes the copies, replica by replica, functions of the originals."""
 
     @staticmethod
     def forward(ctx: Any, copies: list[Tensor], *originals: Tensor) -> tuple[Tensor, ...]:
         ctx.set_materialize_grads(False)  # A parameter that no replica used gets no gradient.
-        ctx.device = originals[0].device
+        ctx.device, ctx.count = originals[0].device, len(originals)
         return tuple(copies)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
-        return None, *(None if each is None else each.to(ctx.device) for each in gradients)
-
-
-def _link(rows: list[list[Tensor]], tensors: Sequence[Tensor], linked: list[int]) -> None:
-    originals = [tensors[i] for i in linked]
-    for row in rows:
-        outputs = _Link.apply([row[i] for i in linked], *originals)
-        for i, output in zip(linked, outputs, strict=True):
-            row[i] = output
+        return None, *(_sum(gradients[i :: ctx.count], ctx.device) for i in range(ctx.count))
 
 
 def broadcast(
-    names: list[str], tensors: list[Tensor], placements: list[Placement], bucket_sizes: list[int]
+    names: list[str],
+    tensors: list[Tensor],
+    buckets: list[int | None],
+    offsets: list[int],
+    linked: list[bool],
 ) -> list[Tensor]:
     """The copies of `tensors` for the first device, then for the second, and so on."""
-    devices = [torch.device(name) for name in names]
+    devices, count = [torch.device(name) for name in names], len(tensors)
     aliases = [tensor.detach() for tensor in tensors]
-    rows = [aliases.copy() for _ in devices]
-    members: list[list[int]] = [[] for _ in bucket_sizes]
-    for i, (bucket, _, size, _) in enumerate(placements if len(devices) > 1 else ()):
-        if bucket >= 0:
-            members[bucket].append(i)
+    copies = aliases * len(devices)
+    members: defaultdict[int | None, list[int]] = defaultdict(list)
+    for i, bucket in enumerate(buckets):
+        members[bucket].append(i)
+    for bucket, indices in members.items():
+        group = [aliases[i] for i in indices]
+        if bucket is None:
+            rows = _send_alone(devices, group)
         else:
-            for row, device in zip(rows[1:], devices[1:], strict=True):
-                row[i] = _copy_alone(aliases[i], size, device)
-    for size, indices in zip(bucket_sizes, members, strict=True):
-        if indices:
-            sent = _send_bucket(
-                devices, size, [aliases[i] for i in indices], [placements[i] for i in indices]
-            )
-            for row, copies in zip(rows[1:], sent, strict=True):
-                for i, copy in zip(indices, copies, strict=True):
-                    row[i] = copy
-    linked = [i for i, (_, _, _, is_linked) in enumerate(placements) if is_linked]
-    if linked and torch.is_grad_enabled():
-        _link(rows, tensors, linked)
-    return [copy for row in rows for copy in row]
+            rows = _send_bucket(devices, group, [offsets[i] for i in indices])
+        for replica, row in enumerate(rows, 1):
+            for i, copy in zip(indices, row, strict=True):
+                copies[replica * count + i] = copy
+    if any(linked) and torch.is_grad_enabled():
+        chosen = linked * len(devices)
+        outputs = _Link.apply(list(compress(copies, chosen)), *compress(tensors, linked))
+        for i, output in zip(compress(range(len(copies)), chosen), outputs, strict=True):
+            copies[i] = output
+    return copies

@@ -16,7 +16,6 @@
     X(CHILDREN, "_modules")                             \
     X(PARAMETERS, "_parameters")                        \
     X(BUFFERS, "_buffers")                              \
-    X(FORMER_PARAMETERS, "_former_parameters")          \
     X(TRANSIENT_BUFFERS, "_non_persistent_buffers_set") \
     X(IS_REPLICA, "_is_replica")                        \
     X(DICT, "__dict__")                                 \

@@ -105,9 +105,7 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
 /* Copying */
 
 static PyObject *copy_ordinary(const gk_torch_host *host, PyObject *module) {
-    PyObject *no_arguments = PyTuple_New(0);
-    PyObject *copy =
-        no_arguments ? PyBaseObject_Type.tp_new(Py_TYPE(module), no_arguments, NULL) : NULL;
+    PyObject *copy = Py_TYPE(module)->tp_alloc(Py_TYPE(module), 0);
     PyObject *state = copy ? PyObject_GenericGetDict(module, NULL) : NULL;
     PyObject *own_state = state ? PyDict_Copy(state) : NULL;
     /* Not PyObject_GenericSetDict(): on CPython 3.13, attribute lookups do not see that dict. */
@@ -116,7 +114,6 @@ static PyObject *copy_ordinary(const gk_torch_host *host, PyObject *module) {
     }
     Py_XDECREF(own_state);
     Py_XDECREF(state);
-    Py_XDECREF(no_arguments);
     return copy;
 }
 
@@ -138,13 +135,10 @@ static gk_status copy_module(void *context, gk_value value, size_t replica, gk_v
 
 /* Wiring. These steps return false with an exception set. */
 
-/* The three tables, then the parameters that are not null, under DistributedDataParallel's name. */
-enum { WIRED_COUNT = GK_NAME_FORMER_PARAMETERS + 1 };
-
-static bool fill_tables(PyObject *tables[WIRED_COUNT], const gk_slot *slots,
+static bool fill_tables(PyObject *tables[TABLE_COUNT], const gk_slot *slots,
                         const gk_value *targets, size_t count) {
     bool ok = true;
-    for (size_t i = 0; i < WIRED_COUNT && ok; i++) {
+    for (size_t i = 0; i < TABLE_COUNT && ok; i++) {
         tables[i] = PyDict_New();
         ok = tables[i] != NULL;
     }
@@ -153,9 +147,6 @@ static bool fill_tables(PyObject *tables[WIRED_COUNT], const gk_slot *slots,
         PyObject *target = targets[i].as.pointer;
         if (slots[i].kind != GK_SLOT_METHOD) {
             ok = PyDict_SetItem(tables[slots[i].kind], key, target ? target : Py_None) == 0;
-        }
-        if (ok && target && slots[i].kind == GK_SLOT_PARAMETER) {
-            ok = PyDict_SetItem(tables[GK_NAME_FORMER_PARAMETERS], key, target) == 0;
         }
     }
     return ok;
@@ -167,11 +158,11 @@ static bool succeeded(PyObject *result) {
 }
 
 static bool install_tables(const gk_torch_host *host, PyObject *copy, PyObject *state,
-                           size_t replica, PyObject *const tables[WIRED_COUNT]) {
+                           size_t replica, PyObject *const tables[TABLE_COUNT]) {
     long kind = kind_of(host, copy);
     bool ok = kind != KIND_FAILED;
     /* A script module's tables are views of its compiled object, which wire_module() fills. */
-    for (size_t i = kind == KIND_SCRIPT ? TABLE_COUNT : 0; i < WIRED_COUNT && ok; i++) {
+    for (size_t i = 0; i < TABLE_COUNT && ok && kind != KIND_SCRIPT; i++) {
         ok = PyDict_SetItem(state, host->names[i], tables[i]) == 0;
     }
     if (ok && kind != KIND_ORDINARY) {
@@ -182,8 +173,11 @@ static bool install_tables(const gk_torch_host *host, PyObject *copy, PyObject *
     return ok;
 }
 
-/* Which buffers persist belongs with the buffer table, so a replica has its own set. */
-static bool separate_persistence(const gk_torch_host *host, PyObject *state) {
+/* Whether a buffer persists belongs with the buffer, so a replica that has any has its own set. */
+static bool separate_persistence(const gk_torch_host *host, PyObject *state, PyObject *buffers) {
+    if (PyDict_GET_SIZE(buffers) == 0) {
+        return true;
+    }
     PyObject *name = host->names[GK_NAME_TRANSIENT_BUFFERS];
     PyObject *own = PySet_New(PyDict_GetItem(state, name));
     bool ok = own && PyDict_SetItem(state, name, own) == 0;
@@ -208,13 +202,14 @@ static gk_status wire_module(void *context, gk_value value, size_t replica, cons
                              const gk_value *targets, size_t count, gk_error *err) {
     const gk_torch_host *host = context;
     PyObject *copy = value.as.pointer;
-    PyObject *tables[WIRED_COUNT] = {NULL};
+    PyObject *tables[TABLE_COUNT] = {NULL};
     PyObject *state = PyObject_GenericGetDict(copy, NULL);
     bool ok = state && PyDict_SetItem(state, host->names[GK_NAME_IS_REPLICA], Py_True) == 0 &&
-              separate_persistence(host, state) && fill_tables(tables, slots, targets, count) &&
+              fill_tables(tables, slots, targets, count) &&
+              separate_persistence(host, state, tables[GK_SLOT_BUFFER]) &&
               install_tables(host, copy, state, replica, tables) &&
               rebind_methods(host, state, slots, targets, count);
-    for (size_t i = 0; i < WIRED_COUNT; i++) {
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
         Py_XDECREF(tables[i]);
     }
     Py_XDECREF(state);

@@ -39,15 +39,17 @@ static PyObject *tensor_item(const gk_broadcast *plan, size_t i) {
     return Py_NewRef(plan->tensors[i].as.pointer);
 }
 
-static PyObject *placement_item(const gk_broadcast *plan, size_t i) {
-    const gk_placement *placement = &plan->placements[i];
-    Py_ssize_t bucket = placement->bucket == GK_NO_BUCKET ? -1 : (Py_ssize_t)placement->bucket;
-    return Py_BuildValue("nnnO", bucket, (Py_ssize_t)placement->offset,
-                         (Py_ssize_t)placement->bytes, placement->linked ? Py_True : Py_False);
+static PyObject *bucket_item(const gk_broadcast *plan, size_t i) {
+    size_t bucket = plan->placements[i].bucket;
+    return bucket == GK_NO_BUCKET ? Py_NewRef(Py_None) : PyLong_FromSize_t(bucket);
 }
 
-static PyObject *bucket_item(const gk_broadcast *plan, size_t i) {
-    return PyLong_FromSize_t(plan->bucket_bytes[i]);
+static PyObject *offset_item(const gk_broadcast *plan, size_t i) {
+    return PyLong_FromSize_t(plan->placements[i].offset);
+}
+
+static PyObject *linked_item(const gk_broadcast *plan, size_t i) {
+    return PyBool_FromLong(plan->placements[i].linked);
 }
 
 static PyObject *make_list(const gk_broadcast *plan, size_t count, item_fn make_item) {
@@ -64,11 +66,12 @@ static PyObject *make_list(const gk_broadcast *plan, size_t count, item_fn make_
 static gk_status broadcast(void *context, const gk_broadcast *plan, gk_value *copies,
                            gk_error *err) {
     const gk_torch_host *host = context;
-    PyObject *made = PyObject_CallMethod(host->helpers, "broadcast", "NNNN",
+    PyObject *made = PyObject_CallMethod(host->helpers, "broadcast", "NNNNN",
                                          make_list(plan, plan->device_count, device_item),
                                          make_list(plan, plan->tensor_count, tensor_item),
-                                         make_list(plan, plan->tensor_count, placement_item),
-                                         make_list(plan, plan->bucket_count, bucket_item));
+                                         make_list(plan, plan->tensor_count, bucket_item),
+                                         make_list(plan, plan->tensor_count, offset_item),
+                                         make_list(plan, plan->tensor_count, linked_item));
     bool ok = made != NULL;
     for (size_t i = 0; ok && i < plan->device_count * plan->tensor_count; i++) {
         PyObject *copy = PySequence_GetItem(made, (Py_ssize_t)i);
