@@ -34,6 +34,9 @@ static uint64_t factor_of(const gk_source *source) {
 }
 
 static uint64_t bits_of(gk_value value) {
+    if (value.kind == GK_VALUE_TEXT && value.as.text) {
+        return XXH3_64bits(value.as.text, strlen(value.as.text));
+    }
     return value.as.bits + ((uint64_t)value.tag << 32 | value.kind) * 0x9E3779B97F4A7C15U;
 }
 
@@ -91,7 +94,9 @@ gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *coun
     for (size_t i = 0; fits && i < checks->count && !gk_check_is_late(check_at(checks, i)); i++) {
         const gk_check *check = check_at(checks, i);
         const gk_source *source = check->sources[0];
-        if (check->kind == GK_CHECK_IDENTICAL && !gk_pair_map_get(&gates, source, HAS_DEMAND)) {
+        bool is_demand =
+            check->kind == GK_CHECK_IDENTICAL || check->test.predicate == &gk_predicate_text;
+        if (is_demand && !gk_pair_map_get(&gates, source, HAS_DEMAND)) {
             gk_demand demand = demand_at(checks, &gates, i);
             uint64_t *mark = gk_pair_map_at(checks->runtime, &gates, source, HAS_DEMAND, err);
             if (!mark ||

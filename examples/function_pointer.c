@@ -1,4 +1,4 @@
-/* A function pointer that specializes itself: power(x, n) is compiled once for each small n. */
+/* A function pointer that specializes itself: power(x, n) is compiled once for each n. */
 #include <guardkit/guardkit.h>
 
 #include <stdio.h>
@@ -13,6 +13,8 @@ typedef struct compiler {
     gk_source *base, *exponent;
     gk_predicate *is_below;
 } compiler;
+
+#define LIMIT 1e100
 
 static int interpreted_calls;
 
@@ -37,7 +39,7 @@ static bool is_below(double x, double limit) {
 
 static gk_status add_guards(const compiler *self, gk_value n, gk_guard_set *set, gk_error *error) {
     gk_guard *guards[2] = {NULL, NULL};
-    gk_value limit = gk_value_float(1e100);
+    gk_value limit = gk_value_float(LIMIT);
     gk_status status = gk_guard_identical(self->exponent, n, &guards[0], error);
     if (status == GK_OK) {
         status = gk_guard_predicate(self->is_below, &self->base, 1, &limit, 1, &guards[1], error);
@@ -49,26 +51,36 @@ static gk_status add_guards(const compiler *self, gk_value n, gk_guard_set *set,
     return status;
 }
 
-/* The entry that this adds serves later calls. One without code stands for the interpreter. */
-static gk_status compile(void *context, gk_value scope, gk_cache_entry **out, gk_error *error) {
-    const compiler *self = context;
-    gk_cache_entry_spec entry = {.size = sizeof entry};
-    gk_lookup *values = NULL;
+static gk_status add_entry(const compiler *self, gk_value n, gk_cache_entry **out,
+                           gk_error *error) {
+    /* An entry without code stands for the interpreter. */
+    gk_cache_entry_spec entry = {.size = sizeof entry,
+                                 .code = n.as.integer == 2 ? (gk_function)square : NULL};
     gk_guard_set *set = NULL;
-    gk_value n = gk_value_none();
-    bool added = gk_lookup_create(self->runtime, scope, &values, error) == GK_OK &&
-                 gk_lookup_value(values, self->exponent, &n, error) == GK_PASS &&
-                 gk_guard_set_create(self->runtime, &set, error) == GK_OK &&
+    bool added = gk_guard_set_create(self->runtime, &set, error) == GK_OK &&
                  add_guards(self, n, set, error) == GK_OK &&
-                 gk_checks_create(set, &entry.checks, error) == GK_OK;
-    entry.code = n.as.integer == 2 ? (gk_function)square : NULL;
-    added = added && gk_cache_add(self->cache, &entry, NULL, error) == GK_OK;
+                 gk_checks_create(set, &entry.checks, error) == GK_OK &&
+                 gk_cache_add(self->cache, &entry, out, error) == GK_OK;
     gk_checks_release(entry.checks);
     gk_guard_set_destroy(set);
-    gk_lookup_destroy(values);
-    *out = NULL; /* Nothing has shown that x is small this time. */
     return added ? GK_OK : error->status;
 }
+
+/* [miss] */
+static gk_status compile(void *context, gk_value scope, gk_cache_entry **out, gk_error *error) {
+    const compiler *self = context;
+    gk_lookup *values = NULL;
+    gk_value x, n;
+    gk_status status = gk_lookup_create(self->runtime, scope, &values, error);
+    if (status == GK_OK && gk_lookup_value(values, self->base, &x, error) == GK_PASS &&
+        gk_lookup_value(values, self->exponent, &n, error) == GK_PASS &&
+        is_below(x.as.real, LIMIT)) {
+        status = add_entry(self, n, out, error);
+    }
+    gk_lookup_destroy(values);
+    return status;
+}
+/* [end] */
 
 int main(void) {
     compiler self = {0};
@@ -96,11 +108,11 @@ int main(void) {
         (double (*)(double, int32_t))gk_dispatcher_function(dispatcher);
     /* [end] */
 
-    double sum = 0;
+    double sum = power(2, 3);
     for (int i = 1; i <= 10; i++) {
         sum += power(i, 2);
     }
-    printf("the squares add up to %g, and %d call was interpreted\n", sum, interpreted_calls);
+    printf("the powers add up to %g, and %d call was interpreted\n", sum, interpreted_calls);
 
     gk_dispatcher_destroy(dispatcher);
     gk_cache_destroy(self.cache);
@@ -110,5 +122,5 @@ int main(void) {
     gk_signature_release(spec.signature);
     gk_signature_release(test);
     gk_runtime_destroy(self.runtime);
-    return sum == 385 && interpreted_calls == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return sum == 393 && interpreted_calls == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -123,12 +123,15 @@ static gk_verdict test_text(const gk_test *test, const gk_value *values, gk_erro
     return equal ? GK_PASS : GK_MISS;
 }
 
+const gk_predicate gk_predicate_text = {
+    .size = sizeof(gk_predicate), .name = "text", .test = test_text};
+
 gk_status gk_builder_require_identical(gk_builder *builder, gk_source *source, gk_value expected,
                                        gk_error *err) {
     /* The library keeps a copy of text, whose address nothing would match. */
-    static const gk_predicate text = {.size = sizeof text, .name = "text", .test = test_text};
     if (expected.kind == GK_VALUE_TEXT) {
-        return gk_builder_require_predicate(builder, &text, &source, 1, &expected, 1, err);
+        return gk_builder_require_predicate(builder, &gk_predicate_text, &source, 1, &expected, 1,
+                                            err);
     }
     request wanted = {GK_CHECK_IDENTICAL, NULL, &source, 1, &expected, 1, NULL, 0};
     return add_check(builder, &wanted, err);

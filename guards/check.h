@@ -22,6 +22,9 @@ typedef struct gk_check {
     gk_check_kind kind;
 } gk_check;
 
+/* What requiring identical text lowers to: the value has the characters of test.args[0]. */
+extern const gk_predicate gk_predicate_text;
+
 gk_runtime *gk_checks_runtime(const gk_checks *checks);
 
 /* In the order in which they were built. */

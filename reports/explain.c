@@ -86,6 +86,10 @@ static const char *write_expected(gk_text *text, const gk_report_host *host,
     case GK_CHECK_PREDICATE:
         break;
     }
+    if (test->predicate == &gk_predicate_text) {
+        gk_text_value(text, host, test->args[0]);
+        return NULL;
+    }
     if (test->predicate == &gk_predicate_overlap) {
         gk_text_printf(text, "the same overlaps among ");
         list(text, host, check->sources, NULL, test->value_count);

@@ -65,7 +65,8 @@ typedef struct gk_dispatcher_spec {
     gk_function fallback;
     void *context;
     /* Optional. Called on a miss, perhaps by several threads at once. It may compile for `scope`,
-     * and give the entry for this call as a new reference, as gk_cache_add() does. */
+     * and give the entry for this call as a new reference, as gk_cache_add() does. If it leaves
+     * `out` alone, the fallback runs. */
     gk_status (*miss)(void *context, gk_value scope, gk_cache_entry **out, gk_error *err);
     /* Optional. Told when a lookup or `miss` fails, before the fallback runs. */
     void (*report)(void *context, const gk_error *err);

@@ -93,6 +93,29 @@ Test(cache_index, holds_a_thousand_entries) {
     cr_assert_eq(plans_run, COUNT);
 }
 
+static gk_verdict load_name(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {
+    (void)step, (void)err;
+    *out = gk_value_text(base.as.pointer);
+    return GK_PASS;
+}
+
+Test(cache_index, finds_an_entry_by_the_characters_of_text) {
+    static const gk_source_type type = {.size = sizeof type, .name = "name", .load = load_name};
+    cache_fixture_open(&f, (gk_cache_options){0});
+    gk_source_spec spec = {.size = sizeof spec, .type = &type, .name = "name"};
+    gk_source *name = NULL;
+    int64_t state[FIELD_COUNT] = {0}; /* Its first byte is a name. */
+    ASSERT_OK(gk_source_create(f.host.runtime, &spec, &name, NULL));
+    for (state[0] = 'a'; state[0] <= 'd'; state[0]++) {
+        begin_counted_entry();
+        pend_identical(&f, name, gk_value_text((const char *)state));
+        add_entry();
+    }
+    gk_source_release(name);
+    cr_assert(hit_number(&f, (int64_t[FIELD_COUNT]){'c'}) == 2 && plans_run == 1);
+    cr_assert(hit_number(&f, state) == NO_HIT && hit_number(&f, NULL) == NO_HIT);
+}
+
 /* A host whose objects are a tree of tagged nodes. A load asserts what it may rely on. */
 
 typedef struct node {

@@ -20,5 +20,5 @@ print(f(10))
 -- says: explain\.lua:5
 -- says: explain\.lua:8
 -- says: offset
--- says: type\(length\)
+-- says: type\(length\): expected "integer", got "float"
 -- says: 7 calls compiled, 0 interpreted
