@@ -1,6 +1,7 @@
 """Real programs give stock's outputs from as many graphs, with every check verified."""
 
 import concurrent.futures
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -126,3 +127,18 @@ def test_inputs_that_overlap():
         return [update(t[i : i + 4], t[j : j + 4]) for t, (i, j) in zip(bases, spans, strict=True)]
 
     assert_like_stock(program, "aot_eager")
+
+
+def test_saved_tensor_hooks_that_come_and_go():
+    def program(backend):
+        model, x = models.mlp(), torch.randn(2, 8)
+        compiled = torch.compile(model, backend=backend)
+        halve = [torch.fx.symbolic_trace(f) for f in (lambda t: t / 2, lambda t: t * 2)]
+        outputs = []
+        for hooks in (None, halve, None, (lambda t: t, lambda t: t), halve):
+            scope = torch.autograd.graph.saved_tensors_hooks(*hooks) if hooks else nullcontext()
+            with scope:
+                outputs.append(compiled(x))
+        return outputs
+
+    assert assert_like_stock(program)["entries"] == 2

@@ -30,7 +30,7 @@ class ServedGuards(GuardManagerWrapper):
         GuardManagerWrapper.__setattr__(self, name, value)
 
     def _retire(self) -> None:
-        """Dynamo keeps a wrapper for as long as any class that it guards, so leave nothing in it."""
+        """Dynamo keeps a wrapper as long as any class that it guards, so leave nothing in it."""
         self.checker.close()
         _retired.append((self.checker, self.thin_root))
         del self.checker, self.full_root, self.thin_root

@@ -1,6 +1,7 @@
 """Dynamo's leaves as guardkit's guards."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -62,6 +63,23 @@ def predicate(call: Call, function: Callable[[Any], object]) -> None:
 
 def _delegated(call: Call) -> None:
     predicate(call, call.delegate())
+
+
+def _saved_tensors_hooks(call: Call, function: Callable[[Any], object]) -> None:
+    """The guard looks only at the innermost hooks. So if it passes without any, it always will."""
+    innermost = functools.partial(torch._C._autograd._top_saved_tensors_default_hooks, True)
+    if innermost() is None and function({}):
+        call.guard("unset", innermost, function)
+    else:
+        predicate(call, function)
+
+
+def _lambda(call: Call) -> None:
+    name = getattr(call.args[0], "__qualname__", "")
+    if name.startswith("GuardBuilder.AUTOGRAD_SAVED_TENSORS_HOOKS."):
+        _saved_tensors_hooks(call, call.args[0])
+    else:
+        predicate(call, call.args[0])
 
 
 def _type(call: Call) -> None:
@@ -137,7 +155,7 @@ LEAVES: dict[str, list[Leaf]] = {
     "add_dict_contains_guard": [_membership("dict_contains")],
     "add_set_contains_guard": [_membership("set_contains")],
     "add_no_hasattr_guard": [_direct("no_attribute")],
-    "add_lambda_guard": [_leaf("object", lambda call: predicate(call, call.args[0]))],
+    "add_lambda_guard": [_leaf("object", _lambda)],
     "add_tensor_match_guard": [Leaf(_TENSOR, _tensor, 5), Leaf(f"{_TENSOR} bool", _tensor, 5)],
     "add_dimension_marking_guard": [_leaf("dict list dict", _marking("_has_dynamo_dim_marking"))],
     "add_dynamic_indices_guard": [_leaf("set", _marking("_dynamo_dynamic_indices"))],
@@ -146,7 +164,9 @@ LEAVES: dict[str, list[Leaf]] = {
     ],
     "add_torch_function_mode_stack_guard": [_leaf("list", _function_modes)],
     "add_default_device_guard": [_leaf("", _default_device)],
-    "add_autograd_saved_tensors_hooks_guard": [_leaf("object", _delegated)],
+    "add_autograd_saved_tensors_hooks_guard": [
+        _leaf("object", lambda call: _saved_tensors_hooks(call, call.delegate()))
+    ],
     "add_complex_is_nan_guard": [_leaf("", _delegated), _leaf("object", _delegated)],
     "add_dict_version_guard": [_leaf("object", _delegated)],
     "add_dispatch_key_set_guard": [_leaf("object", _delegated)],

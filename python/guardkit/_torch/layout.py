@@ -33,7 +33,7 @@ class Layout:
     # The word of traits is the dtype, the device and then flags. The self-test confirms these.
     dtype_mask: int = 0xFFFF
     device_mask: int = 0xFFFFFF << 16
-    custom_mask: int = 0xFFFC << 48
+    custom_mask: int = 0x7FFC << 48  # The last bit is padding, which nothing initializes.
 
 
 def _words(address: int, count: int) -> list[int]:
