@@ -31,6 +31,7 @@ typedef struct gk_cuda_uuid {
     X(cuMemAlloc, "_v2", (gk_cuda_address *, size_t))                                        \
     X(cuMemFree, "_v2", (gk_cuda_address))                                                   \
     X(cuMemGetAddressRange, "_v2", (gk_cuda_address *, size_t *, gk_cuda_address))           \
+    X(cuPointerGetAttribute, "", (void *, int, gk_cuda_address))                             \
     X(cuMemcpyHtoD, "_v2", (gk_cuda_address, const void *, size_t))                          \
     X(cuMemcpyDtoH, "_v2", (void *, gk_cuda_address, size_t))                                \
     X(cuMemcpyDtoD, "_v2", (gk_cuda_address, gk_cuda_address, size_t))                       \

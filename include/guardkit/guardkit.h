@@ -20,6 +20,7 @@
 #include <guardkit/guard_set.h>
 #include <guardkit/guard_text.h>
 #include <guardkit/guards_context.h>
+#include <guardkit/message.h>
 #include <guardkit/named_state.h>
 #include <guardkit/plan.h>
 #include <guardkit/replicate.h>
@@ -27,6 +28,7 @@
 #include <guardkit/runtime.h>
 #include <guardkit/scope.h>
 #include <guardkit/shape_guard.h>
+#include <guardkit/sharing.h>
 #include <guardkit/source.h>
 #include <guardkit/storage.h>
 #include <guardkit/tensor.h>

@@ -1,0 +1,175 @@
+"""PyTorch's storages over the C library's, and the other way round.
+
+PyTorch keeps a storage's Python object for as long as the storage lives, so attributes and weak
+references on it last as long as any tensor over it.
+"""
+
+import ctypes
+import os
+import threading
+import weakref
+from collections.abc import Hashable
+from typing import Any, Self
+
+import torch
+
+from guardkit import _sharing
+from guardkit.multiprocessing import _strategy
+
+CPU = (_sharing.CPU, 0)
+META = (_sharing.META, 0)
+
+_DEVICES = {CPU: torch.device("cpu"), META: torch.device("meta")}
+
+# Storages over memory that is PyTorch's own, each with the address at which it was sent.
+_lent: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
+_over_memory = torch._C._construct_storage_from_data_pointer
+_lock = threading.RLock()  # Two threads must not give one storage two places.
+os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
+
+
+class UntypedStorage(torch.UntypedStorage):
+    """A storage in guardkit's shared memory, which PyTorch must not move to its own.
+
+    torch.save() finds a storage's type by its name, so that is the base's.
+    """
+
+    def is_shared(self) -> bool:
+        return held_by(self) is not None or bool(super().is_shared())
+
+    def share_memory_(self, *args: Any, **kwargs: Any) -> Self:
+        if held_by(self) is None:
+            super().share_memory_(*args, **kwargs)
+        return self
+
+
+def held_by(storage: Any) -> _sharing.Storage | None:
+    """Return the C library's storage that `storage` is over, if there is one."""
+    native: _sharing.Storage | None = storage.__dict__.get("_guardkit_native")
+    return native if native is not None and 0 != native.address == storage.data_ptr() else None
+
+
+def _lend(storage: Any, native: _sharing.Storage) -> _sharing.Storage:
+    storage._guardkit_address = storage.data_ptr()
+    _lent[native.key] = storage
+    return native
+
+
+def _bind(storage: Any, native: _sharing.Storage) -> None:
+    storage._guardkit_native = native  # This is what keeps the memory.
+    native.bind(storage)
+
+
+class _StorageImpl(ctypes.Structure):
+    """The start of c10::StorageImpl in the versions that lack _swap_data_ptr_()."""
+
+    _fields_ = (
+        ("counted", ctypes.c_uint64 * 2),
+        ("data", ctypes.c_uint64),
+        ("context", ctypes.c_uint64),
+        ("deleter", ctypes.c_uint64),
+        ("device", ctypes.c_uint64),
+        ("nbytes", ctypes.c_int64),
+        ("symbolic", ctypes.c_bool),
+        ("resizable", ctypes.c_bool),
+    )
+
+
+def _swap_members(first: Any, second: Any) -> None:
+    a, b = (_StorageImpl.from_address(storage._cdata) for storage in (first, second))
+    for seen, storage in ((a, first), (b, second)):
+        expected = (storage.data_ptr(), storage.nbytes(), storage.resizable())
+        if (seen.data, seen.nbytes, seen.resizable) != expected:
+            raise RuntimeError(f"cannot move a storage of PyTorch {torch.__version__}")
+    for name in ("data", "context", "deleter", "resizable"):
+        old = getattr(a, name)
+        setattr(a, name, getattr(b, name))
+        setattr(b, name, old)
+
+
+_swap_memory = getattr(torch.UntypedStorage, "_swap_data_ptr_", _swap_members)
+
+
+def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
+    """Map the segment that PyTorch put a storage in. Other processes may be using it."""
+    try:
+        descriptor = storage._get_shared_fd()
+    except RuntimeError:
+        return _sharing.open_name(*storage._share_filename_cpu_())
+    return _sharing.open_descriptor(descriptor, storage.nbytes()) if descriptor >= 0 else None
+
+
+def _share(storage: Any) -> _sharing.Storage:
+    if storage.is_shared() and (native := _open_pytorch_segment(storage)) is not None:
+        return _lend(storage, native)
+    address, nbytes = storage.data_ptr(), storage.nbytes()
+    if not address and nbytes:
+        raise RuntimeError("a storage that has a size and no memory cannot be sent")
+    native = _sharing.allocate(_strategy.code, nbytes, address)
+    if nbytes:
+        _swap_memory(storage, _over_memory(native.address, _DEVICES[CPU], nbytes))
+        storage.__class__ = UntypedStorage
+        _bind(storage, native)
+    return native
+
+
+def to_native(storage: torch.UntypedStorage) -> _sharing.Storage:
+    """Return a storage that a message can carry. CPU memory first moves to shared memory."""
+    with _lock:
+        if (native := held_by(storage)) is not None:
+            return native
+        device = storage.device
+        if device == _DEVICES[CPU]:
+            return _share(storage)
+        if device.type == "meta":
+            return _sharing.wrap(0, storage.nbytes(), META, None)
+        if device.type != "cuda":
+            raise RuntimeError(f"memory on {device} cannot be shared: move the tensor to the CPU")
+        place = (_sharing.CUDA, device.index)
+        native = _sharing.wrap(storage.data_ptr(), storage.nbytes(), place, storage)
+        return _lend(storage, native) if native.nbytes else native
+
+
+def _create(native: _sharing.Storage) -> Any:
+    place = native.device
+    if place not in _DEVICES:
+        torch.cuda.init()
+        _DEVICES[place] = torch.device("cuda", place[1])
+    if address := native.address:
+        storage = _over_memory(address, _DEVICES[place], native.nbytes)
+        if place == CPU:
+            storage.__class__ = UntypedStorage
+    else:
+        storage = torch.UntypedStorage(native.nbytes, device=_DEVICES[place])
+    _bind(storage, native)
+    return storage
+
+
+def to_torch(native: _sharing.Storage) -> Any:
+    """Return the live storage over the same memory, or else a new one."""
+    with _lock:
+        storage = native.find_host()
+        if storage is not None and storage.data_ptr() == native.address:
+            return storage
+        storage = _lent.get(native.key) if _lent.data else None  # type: ignore[attr-defined]
+        if storage is not None and storage.data_ptr() == storage._guardkit_address:
+            return storage
+        return _create(native)
+
+
+def pool_collate_buffers() -> None:
+    """If this process turns out to be a DataLoader's worker, collate into guardkit's memory.
+
+    The default collate asks PyTorch for a segment, and so a descriptor, for every tensor.
+    """
+    stock = torch.UntypedStorage._new_shared
+    process = os.getpid()
+
+    def new_shared(size: int, *, device: Any = "cpu") -> Any:
+        # A stock DataLoader's workers may be forked from this process.
+        ours = os.getpid() == process and torch.utils.data.get_worker_info() is not None
+        if ours and device in (_DEVICES[CPU], "cpu"):
+            return _create(_sharing.allocate(_strategy.code, size))
+        return stock(size, device=device)
+
+    torch.UntypedStorage._new_shared = staticmethod(new_shared)  # type: ignore[method-assign,assignment]

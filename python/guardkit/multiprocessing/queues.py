@@ -1,0 +1,142 @@
+"""Queues whose put() raises, where the standard library's would drop the object later."""
+
+from __future__ import annotations
+
+import collections
+import errno
+import time
+from multiprocessing import queues
+from queue import Empty, Full
+from typing import Any
+
+from guardkit import _sharing
+from guardkit.multiprocessing import _pickling
+from guardkit.multiprocessing.connection import Connection, Pipe
+
+__all__ = ["JoinableQueue", "Queue", "SimpleQueue"]
+
+# These classes build on private members, which the type stubs leave out.
+_stock: Any = queues
+
+
+def _use_sockets(queue: Any) -> None:
+    queue._reader.close()
+    queue._writer.close()
+    queue._reader, queue._writer = Pipe(duplex=False)
+    queue._poll = queue._reader.poll
+
+
+class _Backlog(collections.deque[_sharing.Message]):
+    """The messages that wait for the feeder thread. Each stays until it has been sent."""
+
+    def __init__(self, writer: Connection) -> None:
+        super().__init__()
+        self._writer = writer
+        self.stall: str | None = None
+
+    def send_first(self, _token: bytes) -> None:
+        try:
+            while not self._try_first():
+                pass
+        finally:
+            self.stall = None
+            self.popleft()
+
+    def _try_first(self) -> bool:
+        try:
+            self[0].send(self._writer.fileno())
+        except OSError as error:
+            if error.errno != errno.EMFILE:
+                raise
+            self.stall = error.strerror  # The send has already waited, and wrote nothing.
+            return False
+        return True
+
+
+class Queue(_stock.Queue):  # type: ignore[misc]
+    """put() encodes the object at once, and leaves it to the feeder only if it would block."""
+
+    def __init__(self, maxsize: int = 0, *, ctx: Any) -> None:
+        super().__init__(maxsize, ctx=ctx)
+        _use_sockets(self)
+        self._reset()
+
+    def _reset(self, after_fork: bool = False) -> None:
+        super()._reset(after_fork)
+        if after_fork:
+            self._backlog.clear()  # They are the parent's to send, and hold memory.
+        self._backlog: _Backlog = _Backlog(self._writer)
+        # The feeder pickles a token for each message, and hands that to this function.
+        self._send_bytes = self._backlog.send_first
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise ValueError(f"Queue {self!r} is closed")
+
+    def put(self, obj: object, block: bool = True, timeout: float | None = None) -> None:
+        self._check_open()
+        if stall := self._backlog.stall:
+            raise OSError(errno.EMFILE, stall)
+        if not self._sem.acquire(block, timeout):
+            raise Full
+        try:
+            self._enqueue(_pickling.dumps(obj))
+        except BaseException:
+            self._sem.release()
+            raise
+
+    def _enqueue(self, message: _sharing.Message) -> None:
+        with self._notempty:
+            if not self._backlog and self._wlock.acquire(False):
+                try:
+                    if message.try_send(self._writer.fileno()):
+                        return
+                finally:
+                    self._wlock.release()
+            if self._thread is None:
+                self._start_thread()
+            self._backlog.append(message)
+            self._buffer.append(None)
+            self._notempty.notify()
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        self._check_open()
+        start = time.monotonic()
+        if not self._rlock.acquire(block, timeout):
+            raise Empty
+        try:
+            patience = timeout if block else 0
+            if patience is not None and not self._poll(patience - (time.monotonic() - start)):
+                raise Empty
+            message = self._reader._receive_message()
+            self._sem.release()
+        finally:
+            self._rlock.release()
+        return _pickling.loads(message)
+
+
+class JoinableQueue(Queue, _stock.JoinableQueue):  # type: ignore[misc]
+    """A Queue with task_done() and join()."""
+
+    def _enqueue(self, message: _sharing.Message) -> None:
+        with self._cond:
+            super()._enqueue(message)
+            self._unfinished_tasks.release()
+
+
+class SimpleQueue(_stock.SimpleQueue):  # type: ignore[misc]
+    """A locked Pipe."""
+
+    def __init__(self, *, ctx: Any) -> None:
+        super().__init__(ctx=ctx)
+        _use_sockets(self)
+
+    def put(self, obj: object) -> None:
+        message = _pickling.dumps(obj)
+        with self._wlock:
+            message.send(self._writer.fileno())
+
+    def get(self) -> Any:
+        with self._rlock:
+            message = self._reader._receive_message()
+        return _pickling.loads(message)

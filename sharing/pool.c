@@ -1,0 +1,351 @@
+#include "sharing/pool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    WORK_UNIT_BYTES = 64 << 10, /* A slot is one unit of work, and one more for each of these. */
+    SWEEP_WORK = 1024,
+    TICKET_WORK = 512,
+    FIRST_LAP_BYTES = 256 << 10,
+    LITTER_BYTES = 512 << 10,
+    OBSTACLE_BYTES = 32 << 10, /* A lap grows until it has this much for each obstacle in it. */
+    /* The kernel walks a list of a file's locks, so a pool in more pieces than this is retired. */
+    CROWDED_PIECES = 512,
+};
+
+typedef struct range {
+    size_t start;
+    size_t end;
+} range;
+
+size_t gk_round_to_pages(size_t bytes) {
+    size_t page = (size_t)getpagesize();
+    return (bytes + page - 1) & ~(page - 1);
+}
+
+static range pages_of(const gk_slot *slot) {
+    return (range){slot->offset, slot->offset + gk_round_to_pages(slot->bytes)};
+}
+
+static size_t work_for(const gk_slot *slot) {
+    return 1 + slot->bytes / WORK_UNIT_BYTES;
+}
+
+int gk_pool_reopen(int descriptor) {
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    return open(path, O_RDWR | O_CLOEXEC);
+}
+
+/* ---- Locks ---- */
+
+static struct flock lock_request(short type, range pages) {
+    return (struct flock){.l_type = type,
+                          .l_whence = SEEK_SET,
+                          .l_start = (off_t)pages.start,
+                          .l_len = (off_t)(pages.end - pages.start)};
+}
+
+static bool set_lock(int descriptor, short type, range pages) {
+    struct flock request = lock_request(type, pages);
+    return fcntl(descriptor, F_OFD_SETLK, &request) == 0;
+}
+
+/* Find any lock of another description that touches `pages`. In doubt, they are all held. */
+static bool find_lock(int descriptor, range pages, range *found) {
+    struct flock request = lock_request(F_WRLCK, pages);
+    (void)fcntl(descriptor, F_OFD_GETLK, &request);
+    found->start = (size_t)request.l_start;
+    found->end =
+        request.l_len ? gk_round_to_pages(found->start + (size_t)request.l_len) : GK_POOL_BYTES;
+    return request.l_type != F_UNLCK;
+}
+
+/* `descriptor` must hold no lock on the pages. Failing only leaves them to a later sweep. */
+static void give_back_if_free(int descriptor, range pages) {
+    if (set_lock(descriptor, F_WRLCK, pages)) {
+        (void)fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)pages.start,
+                        (off_t)(pages.end - pages.start));
+        set_lock(descriptor, F_UNLCK, pages);
+    }
+}
+
+bool gk_pool_held_elsewhere(const gk_slot *slot) {
+    range found;
+    return find_lock(slot->segment->descriptor, pages_of(slot), &found);
+}
+
+/* ---- Sweeping ---- */
+
+static void sweep_range(int probe, range pages) {
+    while (pages.start < pages.end) {
+        range gap = pages;
+        range held;
+        while (gap.start < gap.end && find_lock(probe, gap, &held)) {
+            gap.end = held.start;
+            pages.start = held.end;
+        }
+        if (gap.start < gap.end) {
+            give_back_if_free(probe, gap);
+        }
+        if (gap.end == pages.end) {
+            return;
+        }
+    }
+}
+
+/* Returns the number of pieces that had memory. */
+static size_t sweep_pool(gk_segment *pool, range pages) {
+    int probe = gk_pool_reopen(pool->descriptor);
+    if (probe < 0) {
+        return 0;
+    }
+    size_t pieces = 0;
+    off_t start = 0;
+    off_t end = (off_t)pages.start;
+    while ((start = lseek(probe, end, SEEK_DATA)) >= 0 && (size_t)start < pages.end &&
+           (end = lseek(probe, start, SEEK_HOLE)) >= 0) {
+        sweep_range(probe, (range){(size_t)start, MIN((size_t)end, pages.end)});
+        pieces++;
+    }
+    close(probe);
+    pool->litter = 0;
+    return pieces;
+}
+
+void gk_pool_sweep(gk_segment *segment) {
+    gk_sharing *sharing = segment->sharing;
+    segment->last_sweep = ++sharing->sweeps;
+    if (segment->strategy == GK_SHARE_POOLED &&
+        sweep_pool(segment, (range){0, GK_POOL_BYTES}) > CROWDED_PIECES) {
+        sharing->pool_retired |= segment == sharing->pool;
+    }
+}
+
+void gk_pool_let_go(const gk_slot *slot) {
+    /* Unlock first, or two holders that leave at once would each see the other. */
+    gk_segment *pool = slot->segment;
+    range pages = pages_of(slot);
+    if (pool->locks_shared || !set_lock(pool->descriptor, F_UNLCK, pages)) {
+        return;
+    }
+    if (slot->bytes >= WORK_UNIT_BYTES) {
+        give_back_if_free(pool->descriptor, pages);
+        return;
+    }
+    /* Giving back a page interrupts every processor that maps it, and it may soon be used again. */
+    pool->litter_start = pool->litter ? MIN(pool->litter_start, pages.start) : pages.start;
+    pool->litter_end = pool->litter ? MAX(pool->litter_end, pages.end) : pages.end;
+    pool->litter += pages.end - pages.start;
+    if (MIN(pool->litter, pool->litter_end - pool->litter_start) > LITTER_BYTES) {
+        sweep_pool(pool, (range){pool->litter_start, pool->litter_end});
+    }
+}
+
+/* Sweep the pool that is being filled, and the other one that has waited longest. */
+static void sweep_in_turn(gk_sharing *sharing) {
+    gk_segments_close_idle(sharing);
+    gk_segment *oldest = NULL;
+    for (gk_segment *segment = sharing->segments; segment; segment = segment->hh.next) {
+        if (segment == sharing->pool) {
+            gk_pool_sweep(segment);
+        } else if (segment->strategy == GK_SHARE_POOLED &&
+                   (!oldest || segment->last_sweep < oldest->last_sweep)) {
+            oldest = segment;
+        }
+    }
+    if (oldest) {
+        gk_pool_sweep(oldest);
+    }
+}
+
+static gk_status hold_through(int descriptor, const gk_slot *slot, gk_error *err) {
+    if (set_lock(descriptor, F_RDLCK, pages_of(slot))) {
+        return GK_OK;
+    }
+    if (errno == EAGAIN) {
+        return gk_error_set(err, GK_ERR_STATE, "the pooled storage is being freed");
+    }
+    return gk_system_error(err, "hold a pooled storage");
+}
+
+gk_status gk_pool_hold(const gk_slot *slot, gk_error *err) {
+    gk_sharing *sharing = slot->segment->sharing;
+    gk_status status = hold_through(slot->segment->descriptor, slot, err);
+    sharing->work += work_for(slot);
+    if (sharing->work >= SWEEP_WORK) {
+        sharing->work = 0;
+        sweep_in_turn(sharing);
+    }
+    return status;
+}
+
+/* ---- Allocating ---- */
+
+void gk_pool_leave(gk_sharing *sharing) {
+    if (sharing->pool) {
+        close(sharing->probe);
+        gk_segment_release(sharing->pool);
+        sharing->pool = NULL;
+    }
+}
+
+static gk_status start_pool(gk_sharing *sharing, gk_error *err) {
+    gk_pool_leave(sharing);
+    gk_segment *pool = NULL;
+    gk_status status = gk_segment_create(sharing, GK_SHARE_POOLED, GK_POOL_BYTES, &pool, err);
+    if (status != GK_OK) {
+        return status;
+    }
+    sharing->probe = gk_pool_reopen(pool->descriptor);
+    if (sharing->probe < 0) {
+        status = gk_system_error(err, "open a pool through /proc");
+        gk_segment_release(pool);
+        return status;
+    }
+    sharing->pool = pool;
+    sharing->pool_retired = false;
+    sharing->cursor = 0;
+    sharing->lap_end = FIRST_LAP_BYTES;
+    sharing->lap_obstacles = 0;
+    return GK_OK;
+}
+
+/* Hold the first free pages in the rest of the lap. GK_ERR_STATE if there are none. */
+static gk_status allocate_onward(gk_sharing *sharing, size_t bytes, gk_slot **out, gk_error *err) {
+    size_t length = gk_round_to_pages(bytes);
+    gk_status status = GK_ERR_STATE;
+    while (status == GK_ERR_STATE && sharing->cursor + length <= sharing->lap_end) {
+        range pages = {sharing->cursor, sharing->cursor + length};
+        range held;
+        if (find_lock(sharing->probe, pages, &held)) {
+            sharing->cursor = held.end;
+            sharing->lap_obstacles++;
+            continue;
+        }
+        gk_error attempt;
+        attempt.user_stack = NULL;
+        status = gk_slot_hold(sharing->pool, pages.start, bytes, out, &attempt);
+        if (status != GK_OK && status != GK_ERR_STATE) {
+            gk_error_set(err, status, "%s", attempt.message);
+        }
+        sharing->cursor = pages.end;
+    }
+    return status;
+}
+
+static void lengthen_lap(gk_sharing *sharing) {
+    sharing->lap_end = MIN(2 * sharing->lap_end, GK_POOL_BYTES);
+}
+
+static gk_status allocate_in_pool(gk_sharing *sharing, size_t bytes, gk_slot **out, gk_error *err) {
+    gk_status status = allocate_onward(sharing, bytes, out, err);
+    if (status != GK_ERR_STATE) {
+        return status;
+    }
+    if (sharing->lap_obstacles * OBSTACLE_BYTES > sharing->lap_end) {
+        lengthen_lap(sharing);
+    }
+    sharing->cursor = 0;
+    sharing->lap_obstacles = 0;
+    while ((status = allocate_onward(sharing, bytes, out, err)) == GK_ERR_STATE &&
+           sharing->lap_end < GK_POOL_BYTES) {
+        lengthen_lap(sharing);
+    }
+    return status;
+}
+
+gk_status gk_pool_allocate(gk_sharing *sharing, size_t bytes, gk_slot **out, gk_error *err) {
+    bool usable = sharing->pool && !sharing->pool_retired;
+    gk_status status = usable ? allocate_in_pool(sharing, bytes, out, err) : GK_ERR_STATE;
+    if (status == GK_ERR_STATE && (status = start_pool(sharing, err)) == GK_OK) {
+        status = allocate_in_pool(sharing, bytes, out, err);
+    }
+    return status;
+}
+
+/* ---- Forking ----
+ * A child inherits its parent's descriptions, and with them one set of locks for two holders. So
+ * it is given copies, made before the fork, while the parent cannot let go. */
+
+static int copy_locks(const gk_segment *pool) {
+    int copy = gk_pool_reopen(pool->descriptor);
+    for (const gk_slot *slot = pool->slots; slot && copy >= 0;) {
+        range pages = pages_of(slot);
+        for (slot = slot->hh.next; slot && slot->offset == pages.end; slot = slot->hh.next) {
+            pages.end = pages_of(slot).end;
+        }
+        if (!set_lock(copy, F_RDLCK, pages)) {
+            close(copy);
+            copy = -1;
+        }
+    }
+    return copy;
+}
+
+void gk_pool_before_fork(gk_segment *segment) {
+    segment->open_ticket = NULL;
+    segment->child_descriptor = -1;
+    if (segment->strategy == GK_SHARE_POOLED) {
+        segment->child_descriptor = copy_locks(segment);
+        segment->locks_shared |= segment->child_descriptor < 0;
+        segment->sharing->pool_retired |=
+            segment->locks_shared && segment == segment->sharing->pool;
+    }
+}
+
+void gk_pool_after_fork_in_parent(gk_segment *segment) {
+    if (segment->child_descriptor >= 0) {
+        close(segment->child_descriptor);
+    }
+}
+
+void gk_pool_after_fork_in_child(gk_segment *segment) {
+    segment->sharing->pool_retired = true;
+    if (segment->child_descriptor >= 0) {
+        close(segment->descriptor);
+        segment->descriptor = segment->child_descriptor;
+        segment->locks_shared = false;
+    }
+}
+
+/* ---- Tickets ---- */
+
+gk_status gk_ticket_open(gk_segment *pool, gk_ticket **out, gk_error *err) {
+    gk_ticket *ticket = pool->open_ticket;
+    if (!ticket || ticket->work >= TICKET_WORK) {
+        ticket = gk_allocate(pool->sharing->runtime, 1, sizeof *ticket, err);
+        if (!ticket) {
+            return GK_ERR_NO_MEMORY;
+        }
+        *ticket = (gk_ticket){.pool = pool, .descriptor = gk_pool_reopen(pool->descriptor)};
+        if (ticket->descriptor < 0) {
+            gk_status status = gk_system_error(err, "open a pool for a message");
+            gk_free(pool->sharing->runtime, ticket);
+            return status;
+        }
+        pool->open_ticket = ticket;
+    }
+    ticket->references++;
+    *out = ticket;
+    return GK_OK;
+}
+
+gk_status gk_ticket_hold(gk_ticket *ticket, const gk_slot *slot, gk_error *err) {
+    ticket->work += work_for(slot);
+    return hold_through(ticket->descriptor, slot, err);
+}
+
+void gk_ticket_release(gk_ticket *ticket) {
+    if (ticket && --ticket->references == 0) {
+        if (ticket->pool->open_ticket == ticket) {
+            ticket->pool->open_ticket = NULL;
+        }
+        close(ticket->descriptor);
+        gk_free(ticket->pool->sharing->runtime, ticket);
+    }
+}

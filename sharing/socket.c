@@ -1,0 +1,265 @@
+/* Messages over a Unix stream socket.
+ *
+ * The first batch of descriptors rides on the header. Each further batch rides on one filler byte,
+ * and those bytes lie between the header and the records. */
+#include "sharing/message.h"
+
+#include <errno.h>
+#include <linux/sockios.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    BATCH = 16,
+    ATOMIC_BYTES = 32000, /* Linux queues a write of this size whole or not at all. */
+    PAUSE_MILLISECONDS = 2,
+    IDLE_PAUSES = 1000,
+};
+
+typedef struct transfer {
+    int socket;
+    gk_resume_fn resume;
+    void *context;
+    gk_error *err;
+} transfer;
+
+typedef union control {
+    struct cmsghdr alignment;
+    char bytes[CMSG_SPACE(BATCH * sizeof(int))];
+} control;
+
+static size_t batch_size(size_t total, size_t done) {
+    return total - done < BATCH ? total - done : BATCH;
+}
+
+/* GK_OK to try again. */
+static gk_status go_on(const transfer *t) {
+    if (t->resume && !t->resume(t->context)) {
+        return gk_error_set(t->err, GK_ERR_HOST, "the transfer was interrupted");
+    }
+    return GK_OK;
+}
+
+static gk_status after_failure(const transfer *t, const char *action) {
+    return errno == EINTR ? go_on(t) : gk_system_error(t->err, action);
+}
+
+/* ---- Sending ---- */
+
+static ssize_t send_once(int socket, gk_message_parts piece, int flags) {
+    control room;
+    struct iovec vector = {(void *)piece.bytes, piece.byte_count};
+    struct msghdr header = {.msg_iov = &vector, .msg_iovlen = 1};
+    if (piece.descriptor_count > 0) {
+        size_t size = piece.descriptor_count * sizeof(int);
+        memset(&room, 0, sizeof room);
+        header.msg_control = &room;
+        header.msg_controllen = CMSG_SPACE(size);
+        room.alignment = (struct cmsghdr){
+            .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(room.bytes + CMSG_LEN(0), piece.descriptors, size);
+    }
+    return sendmsg(socket, &header, flags | MSG_NOSIGNAL);
+}
+
+/* The system limits a user's descriptors in flight. While this socket has unread bytes, that is
+ * the usual wait for its reader. Otherwise other sockets hold them, maybe for ever. */
+static gk_status wait_for_room_in_flight(const transfer *t, int *idle_pauses) {
+    int unread = 0;
+    if (idle_pauses && (ioctl(t->socket, SIOCOUTQ, &unread) != 0 || unread == 0) &&
+        ++*idle_pauses > IDLE_PAUSES) {
+        return gk_error_set(t->err, GK_ERR_LIMIT,
+                            "cannot send a message: unread messages hold as many descriptors as "
+                            "this process's limit allows");
+    }
+    poll(NULL, 0, PAUSE_MILLISECONDS);
+    return go_on(t);
+}
+
+/* Only the first piece of a message may give up. */
+static gk_status send_piece(const transfer *t, gk_message_parts piece, bool first) {
+    int idle_pauses = 0;
+    gk_status status = GK_OK;
+    while (status == GK_OK && piece.byte_count > 0) {
+        ssize_t sent = send_once(t->socket, piece, 0);
+        if (sent >= 0) {
+            piece = (gk_message_parts){.bytes = (const char *)piece.bytes + sent,
+                                       .byte_count = piece.byte_count - (size_t)sent};
+            /* A signal may be why the write was short. */
+            status = piece.byte_count > 0 ? go_on(t) : GK_OK;
+        } else if (errno == ETOOMANYREFS) {
+            status = wait_for_room_in_flight(t, first ? &idle_pauses : NULL);
+        } else {
+            status = after_failure(t, "send a message");
+        }
+    }
+    return status;
+}
+
+static gk_status send_in_batches(const transfer *t, gk_message_parts all) {
+    size_t start = sizeof(gk_wire_header);
+    gk_status status =
+        send_piece(t, (gk_message_parts){all.bytes, start, all.descriptors, BATCH}, true);
+    for (size_t done = BATCH; status == GK_OK && done < all.descriptor_count; done += BATCH) {
+        gk_message_parts filler = {"", 1, all.descriptors + done,
+                                   batch_size(all.descriptor_count, done)};
+        status = send_piece(t, filler, false);
+    }
+    gk_message_parts records = {(const char *)all.bytes + start, all.byte_count - start, NULL, 0};
+    return status == GK_OK ? send_piece(t, records, false) : status;
+}
+
+gk_status gk_message_send(gk_message *message, int socket, gk_resume_fn resume, void *context,
+                          gk_error *err) {
+    transfer t = {socket, resume, context, err};
+    gk_message_parts all;
+    gk_status status = gk_message_gather(message, &all, err);
+    if (status == GK_OK) {
+        status =
+            all.descriptor_count > BATCH ? send_in_batches(&t, all) : send_piece(&t, all, true);
+    }
+    if (status == GK_OK) {
+        message->claimant = 0;
+    }
+    return status;
+}
+
+gk_status gk_message_try_send(gk_message *message, int socket, bool *sent, gk_error *err) {
+    gk_message_parts all;
+    *sent = false;
+    gk_status status = gk_message_gather(message, &all, err);
+    if (status != GK_OK || all.descriptor_count > BATCH || all.byte_count > ATOMIC_BYTES) {
+        return status;
+    }
+    ssize_t count = send_once(socket, all, MSG_DONTWAIT);
+    if (count < 0) {
+        return errno == EAGAIN || errno == ETOOMANYREFS ? GK_OK
+                                                        : gk_system_error(err, "send a message");
+    }
+    *sent = true;
+    message->claimant = 0;
+    /* Something is left only if the socket's buffer was made smaller than usual. */
+    gk_message_parts rest = {(const char *)all.bytes + count, all.byte_count - (size_t)count, NULL,
+                             0};
+    return send_piece(&(transfer){socket, NULL, NULL, err}, rest, false);
+}
+
+/* ---- Receiving ---- */
+
+typedef struct arrival {
+    size_t byte_count;
+    int descriptors[BATCH];
+    size_t descriptor_count;
+    bool truncated;
+} arrival;
+
+static gk_status receive_once(const transfer *t, void *bytes, size_t size, int flags,
+                              arrival *out) {
+    for (;;) {
+        control room;
+        struct iovec vector = {bytes, size};
+        struct msghdr header = {.msg_iov = &vector,
+                                .msg_iovlen = 1,
+                                .msg_control = &room,
+                                .msg_controllen = sizeof room};
+        ssize_t count = recvmsg(t->socket, &header, flags | MSG_CMSG_CLOEXEC);
+        if (count == 0) {
+            return gk_error_set(t->err, GK_ERR_STATE, "the other end of the socket is closed");
+        }
+        if (count > 0) {
+            const struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
+            *out =
+                (arrival){.byte_count = (size_t)count, .truncated = header.msg_flags & MSG_CTRUNC};
+            if (rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS) {
+                out->descriptor_count = (rights->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+                memcpy(out->descriptors, CMSG_DATA(rights), out->descriptor_count * sizeof(int));
+            }
+            return GK_OK;
+        }
+        gk_status status = after_failure(t, "receive a message");
+        if (status != GK_OK) {
+            return status;
+        }
+    }
+}
+
+/* Attach the descriptors unless `status` is a failure already, and close them. */
+static gk_status attach_all(gk_message *message, const arrival *batch, gk_status status,
+                            gk_error *err) {
+    if (status == GK_OK && batch->truncated) {
+        errno = EMFILE;
+        status = gk_system_error(err, "receive a message's descriptors");
+    }
+    for (size_t i = 0; i < batch->descriptor_count; i++) {
+        if (status == GK_OK) {
+            status = gk_message_attach(message, batch->descriptors[i], err);
+        }
+        close(batch->descriptors[i]);
+    }
+    return status;
+}
+
+/* The system discards any descriptors that ride on these bytes. */
+static gk_status read_exactly(const transfer *t, char *bytes, size_t size) {
+    gk_status status = GK_OK;
+    while (status == GK_OK && size > 0) {
+        ssize_t count = recv(t->socket, bytes, size, 0);
+        if (count > 0) {
+            bytes += count;
+            size -= (size_t)count;
+        } else if (count == 0) {
+            status =
+                gk_error_set(t->err, GK_ERR_FORMAT, "the message is cut short: its sender left");
+        } else {
+            status = after_failure(t, "receive a message");
+        }
+    }
+    return status;
+}
+
+/* Take the message out of the socket. After a failure to attach, which `attached` may already be,
+ * the rest is still read, so that the next message can be. */
+static gk_status consume(const transfer *t, const gk_wire_header *header, gk_message *message,
+                         gk_status attached) {
+    size_t start = header->descriptor_count > BATCH ? sizeof *header : 0;
+    gk_status status = read_exactly(t, message->bytes, start);
+    for (size_t done = BATCH; status == GK_OK && done < header->descriptor_count; done += BATCH) {
+        char filler = 0;
+        arrival batch = {0};
+        status = receive_once(t, &filler, 1, 0, &batch);
+        attached = attach_all(message, &batch, attached, t->err);
+    }
+    if (status == GK_OK) {
+        status = read_exactly(t, message->bytes + start, header->bytes - start);
+    }
+    if (status == GK_OK && memcmp(message->bytes, header, sizeof *header) != 0) {
+        return gk_error_set(t->err, GK_ERR_FORMAT, "another reader took part of the message");
+    }
+    return status == GK_OK ? attached : status;
+}
+
+gk_status gk_message_receive(gk_sharing *sharing, int socket, gk_resume_fn resume, void *context,
+                             gk_message **out, gk_error *err) {
+    transfer t = {socket, resume, context, err};
+    gk_wire_header header;
+    arrival first = {0};
+    gk_message *message = NULL;
+    gk_status status = receive_once(&t, &header, sizeof header, MSG_PEEK, &first);
+    if (status == GK_OK) {
+        status = first.byte_count < sizeof header
+                     ? gk_error_set(err, GK_ERR_FORMAT, "the message is cut short in its header")
+                     : gk_message_begin(sharing, &header, &message, err);
+    }
+    status = attach_all(message, &first, status, err);
+    if (message && status != GK_ERR_LIMIT && status != GK_ERR_NO_MEMORY) {
+        status = consume(&t, &header, message, status);
+    }
+    if (status != GK_OK || (status = gk_message_finish(message, err)) != GK_OK) {
+        gk_message_destroy(message);
+        return status;
+    }
+    *out = message;
+    return GK_OK;
+}
