@@ -8,8 +8,8 @@
 
 enum {
     WORK_UNIT_BYTES = 64 << 10, /* A slot is one unit of work, and one more for each of these. */
-    SWEEP_WORK = 1024,
-    TICKET_WORK = 512,
+    SWEEP_WORK = 512,
+    TICKET_WORK = 256,
     FIRST_LAP_BYTES = 256 << 10,
     LITTER_BYTES = 512 << 10,
     OBSTACLE_BYTES = 32 << 10, /* A lap grows until it has this much for each obstacle in it. */

@@ -37,9 +37,15 @@ def _view(part: _sharing.Part) -> Any:
     return paddle.from_dlpack(_sharing.to_dlpack((held, dtype, 0, sizes, strides, offset)))
 
 
+def _point(dense: Any, tensor: Any) -> Any:
+    """Put `dense` over the tensor's memory. What get_tensor() returns dies with the tensor."""
+    dense._share_data_with(tensor.get_tensor())
+    return dense
+
+
 def _rebuild_dense(item: _sharing.Item) -> Any:
     dense = importlib.import_module("paddle").base.core.DenseTensor()
-    dense._share_data_with(_view(item[2][0]).get_tensor())
+    _point(dense, _view(item[2][0]))
     dense.set_lod(item[3])
     return dense
 
@@ -49,7 +55,7 @@ def _rebuild_tensor(item: _sharing.Item, attributes: dict[str, Any] | None) -> A
     if attributes is not None:
         framework = importlib.import_module("paddle").base.framework
         parameter = framework.EagerParamBase(tensor.shape, tensor.dtype)
-        parameter.get_tensor()._share_data_with(tensor.get_tensor())
+        _point(parameter.get_tensor(), tensor)
         vars(parameter).update(attributes)
         tensor = parameter
     tensor.get_tensor().set_lod(item[3])
@@ -117,8 +123,8 @@ class Writer:
             raise ValueError(f"only CPU, pinned and GPU tensors can be sent, not one on {place}")
         if start not in self._moved:
             native = _sharing.allocate(_strategy.code, tensor._holder_size(), start)
-            self._moved[start] = native, tensor.detach()
+            self._moved[start] = native, _point(self._paddle.base.core.DenseTensor(), tensor)
         shared = part(self._moved[start][0], start)
         if place.is_cpu_place():
-            dense._share_data_with(_view(shared).get_tensor())
+            _point(dense, _view(shared))
         return shared

@@ -54,7 +54,7 @@ class _Pickler(pickle.Pickler):
                 return NotImplemented  # PyTorch's registered reducer would bypass the message.
         if isinstance(obj, (torch.UntypedStorage, torch.TypedStorage)):
             index = _tensors.add_storage(self.message, obj)
-            return _rebuild, (_tensors.rebuild_storage, index, type(obj))
+            return _rebuild, (_tensors.rebuild_storage, index)
         if isinstance(obj, torch.cuda.Event):
             return _rebuild, (_tensors.rebuild_event, _tensors.add_event(self.message, obj))
         if "paddle" in sys.modules:
@@ -65,7 +65,13 @@ class _Pickler(pickle.Pickler):
         return NotImplemented if reduce is None else reduce(obj)
 
 
+def _protect_storages() -> None:
+    """Nothing is registered on import: until a channel is used, no storage is in our memory."""
+    _registered[torch.UntypedStorage] = _reduce_for_other_channels
+
+
 def dumps(obj: object) -> _sharing.Message:
+    _protect_storages()
     message = _sharing.create_message(_strategy.code)
     # A lone tensor is the message's only item, with no payload.
     if type(obj) is torch.Tensor and _tensors.add_tensor(message, {}, obj) is not None:
@@ -82,6 +88,7 @@ def loads(message: _sharing.Message) -> Any:
     items, payload = message.decode(), message.payload()
     if not items:
         return pickle.loads(payload)
+    _protect_storages()
     if not payload:
         return _tensors.rebuild_tensor(items[0])
     token = _items.set(items)
@@ -134,6 +141,3 @@ def _reduce_for_other_channels(storage: Any) -> Any:
     if (popen := context.get_spawning_popen()) is not None:
         vars(popen).setdefault("guardkit_parcels", []).append(parcel)
     return parcel.__reduce__()
-
-
-reduction.ForkingPickler.register(_storage.UntypedStorage, _reduce_for_other_channels)

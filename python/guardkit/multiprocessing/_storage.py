@@ -9,7 +9,7 @@ import os
 import threading
 import weakref
 from collections.abc import Hashable
-from typing import Any, Self
+from typing import Any
 
 import torch
 
@@ -28,21 +28,6 @@ _lock = threading.RLock()  # Two threads must not give one storage two places.
 os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
-class UntypedStorage(torch.UntypedStorage):
-    """A storage in guardkit's shared memory, which PyTorch must not move to its own.
-
-    torch.save() finds a storage's type by its name, so that is the base's.
-    """
-
-    def is_shared(self) -> bool:
-        return held_by(self) is not None or bool(super().is_shared())
-
-    def share_memory_(self, *args: Any, **kwargs: Any) -> Self:
-        if held_by(self) is None:
-            super().share_memory_(*args, **kwargs)
-        return self
-
-
 def held_by(storage: Any) -> _sharing.Storage | None:
     """Return the C library's storage that `storage` is over, if there is one."""
     native: _sharing.Storage | None = storage.__dict__.get("_guardkit_native")
@@ -55,9 +40,17 @@ def _lend(storage: Any, native: _sharing.Storage) -> _sharing.Storage:
     return native
 
 
+def _yes() -> bool:
+    return True
+
+
 def _bind(storage: Any, native: _sharing.Storage) -> None:
     storage._guardkit_native = native  # This is what keeps the memory.
     native.bind(storage)
+    if native.address and native.device == CPU:
+        # PyTorch knows only its own segments, and would move the storage to one of them.
+        storage.is_shared = _yes
+        storage.share_memory_ = native.find_host
 
 
 class _StorageImpl(ctypes.Structure):
@@ -100,7 +93,8 @@ def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
 
 
 def _share(storage: Any) -> _sharing.Storage:
-    if storage.is_shared() and (native := _open_pytorch_segment(storage)) is not None:
+    in_segment = torch.UntypedStorage.is_shared(storage)
+    if in_segment and (native := _open_pytorch_segment(storage)) is not None:
         return _lend(storage, native)
     address, nbytes = storage.data_ptr(), storage.nbytes()
     if not address and nbytes:
@@ -108,7 +102,6 @@ def _share(storage: Any) -> _sharing.Storage:
     native = _sharing.allocate(_strategy.code, nbytes, address)
     if nbytes:
         _swap_memory(storage, _over_memory(native.address, _DEVICES[CPU], nbytes))
-        storage.__class__ = UntypedStorage
         _bind(storage, native)
     return native
 
@@ -137,8 +130,6 @@ def _create(native: _sharing.Storage) -> Any:
         _DEVICES[place] = torch.device("cuda", place[1])
     if address := native.address:
         storage = _over_memory(address, _DEVICES[place], native.nbytes)
-        if place == CPU:
-            storage.__class__ = UntypedStorage
     else:
         storage = torch.UntypedStorage(native.nbytes, device=_DEVICES[place])
     _bind(storage, native)

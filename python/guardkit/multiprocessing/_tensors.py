@@ -138,14 +138,12 @@ def rebuild_tensor(item: _sharing.Item) -> torch.Tensor:
     return tensor.requires_grad_() if requires_grad else tensor
 
 
-def rebuild_storage(item: _sharing.Item, cls: Any) -> Any:
+def rebuild_storage(item: _sharing.Item) -> Any:
     native, dtype = item[3]
     storage = _storage.to_torch(native)
     if item[0] == _sharing.STORAGE:
         return storage
-    if cls is torch.TypedStorage:
-        return cls(wrap_storage=storage, dtype=_DTYPES[dtype], _internal=True)
-    return cls(wrap_storage=storage)
+    return torch.TypedStorage(wrap_storage=storage, dtype=_DTYPES[dtype], _internal=True)
 
 
 def rebuild_event(item: _sharing.Item) -> Any:

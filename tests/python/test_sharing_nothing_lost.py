@@ -1,0 +1,269 @@
+"""Deaths, limits and long streams, with real processes."""
+
+import contextlib
+import errno
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from torch.utils.data import DataLoader
+
+import guardkit.multiprocessing as mp
+from sharing_support import (
+    FORK,
+    NOBODY,
+    PATIENCE,
+    drop_privileges,
+    isolated,
+    limit_descriptors,
+    receive,
+    run,
+    running,
+    segments,
+)
+
+MIB = 1 << 20
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def memory_since(before):
+    return sum(size for inode, size in segments().items() if inode not in before)
+
+
+@contextlib.contextmanager
+def no_free_descriptors():
+    taken = []
+    with contextlib.suppress(OSError):
+        while True:
+            taken.append(os.open(os.devnull, os.O_RDONLY))
+    try:
+        yield
+    finally:
+        for descriptor in taken:
+            os.close(descriptor)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize("count", [10, 2 * MIB])
+def test_a_tensor_outlives_its_sender(killed, count):
+    here, there = mp.Pipe()
+    queue = FORK.Queue()
+
+    def send():
+        there.send(torch.arange(count))
+        queue.put(torch.arange(count))
+        if killed:
+            die()
+
+    run(send, exitcode=-signal.SIGKILL if killed else 0)
+    assert torch.equal(receive(here), torch.arange(count))
+    assert torch.equal(queue.get(timeout=PATIENCE), torch.arange(count))
+
+
+@pytest.mark.parametrize(
+    ("count", "prepare"), [(10_000, torch.clone), (1_000, torch.Tensor.share_memory_)]
+)
+@isolated
+def test_many_tensors_stay_alive_with_256_descriptors(count, prepare):
+    drop_privileges()
+    limit_descriptors(256)
+    here, there = mp.Pipe()
+
+    def send():
+        for i in range(count):
+            there.send(prepare(torch.full((4,), i)))
+
+    with running(send):
+        kept = [receive(here) for _ in range(count)]
+    assert torch.equal(torch.stack(kept)[:, 3], torch.arange(count))
+
+
+@isolated
+def test_a_queues_backlog_needs_few_descriptors():
+    drop_privileges()
+    limit_descriptors(256)
+    queue = FORK.Queue()
+    for i in range(5000):
+        queue.put(torch.tensor(i))
+    assert [int(queue.get(timeout=PATIENCE)) for _ in range(5000)] == list(range(5000))
+
+
+@isolated
+def test_10000_batches_stay_alive_with_256_descriptors():
+    limit_descriptors(256)
+    kept = list(DataLoader(torch.arange(20_000), 2, num_workers=2, multiprocessing_context=FORK))
+    assert len(kept) == 10_000 and torch.equal(torch.cat(kept), torch.arange(20_000))
+
+
+@pytest.mark.parametrize(("count", "elements"), [(10_000, 1024), (2_000, 65536)])
+@isolated
+def test_a_long_stream_returns_its_memory_though_one_in_a_thousand_is_kept(count, elements):
+    here, there = mp.Pipe()
+    before = segments()
+
+    def send():
+        for i in range(count):
+            there.send(torch.full((elements,), float(i)))
+            if i % 10 == 9:
+                receive(there)
+
+    kept = []
+    with running(send):
+        for i in range(count):
+            tensor = receive(here)
+            assert tensor[-1] == i
+            if i % 1000 == 0:
+                kept.append(tensor)
+            if i % 10 == 9:
+                assert i % 100 != 99 or memory_since(before) < 8 * MIB
+                here.send(None)
+    assert len(segments().keys() - before.keys()) == 1
+    assert [int(tensor[0]) for tensor in kept] == list(range(0, count, 1000))
+
+
+@isolated
+def test_nothing_is_left_after_the_sender_is_killed():
+    here, there = mp.Pipe()
+    before = segments()
+
+    def send():
+        held = [torch.ones(size) for size in (1, MIB // 2, 4 * MIB)]
+        there.send(held)
+        die()
+
+    with running(send, exitcode=-signal.SIGKILL) as sender:
+        tensors = receive(here)
+    assert memory_since(before) > 18 * MIB
+    del tensors
+    assert memory_since(before) <= resource.getpagesize()
+    mp.trim()
+    assert not segments().keys() - before.keys()
+    assert not list(Path("/dev/shm").glob(f"guardkit_{sender.pid}_*"))
+
+
+@isolated
+def test_a_stream_takes_back_what_killed_receivers_and_unread_messages_held():
+    before = segments()
+    for i in range(12):
+        here, there = mp.Pipe()
+        with running(
+            lambda end, read: (receive(end) if read else end.poll(None), die()),
+            there,
+            i % 2,
+            exitcode=-signal.SIGKILL,
+        ):
+            here.send([torch.ones(MIB // 4) for _ in range(10)])
+        here.close()
+        there.close()
+        assert memory_since(before) <= 32 * MIB
+    mp.trim()
+    assert memory_since(before) == 0
+
+
+@isolated
+def test_a_sender_out_of_descriptors_gets_an_exception_and_can_go_on():
+    limit_descriptors(256)
+    queue = FORK.Queue()
+    queue.put(torch.tensor(1))
+    tensors = [torch.tensor(2), torch.full((2 * MIB,), 3)]
+    with no_free_descriptors():
+        for tensor in tensors:
+            with pytest.raises(OSError) as raised:
+                queue.put(tensor)
+            assert raised.value.errno == errno.EMFILE
+    for tensor in tensors:
+        queue.put(tensor)
+    assert [int(queue.get(timeout=PATIENCE).max()) for _ in range(3)] == [1, 2, 3]
+    assert queue.empty()
+
+
+@pytest.mark.parametrize("strategy", sorted(mp.get_all_sharing_strategies()))
+@isolated
+def test_a_receiver_out_of_descriptors_loses_no_message(strategy):
+    mp.set_sharing_strategy(strategy)
+    limit_descriptors(256)
+    queue = FORK.Queue()
+    run(queue.put, torch.tensor(1))
+    with no_free_descriptors(), pytest.raises(OSError, match="open files"):
+        queue.get(timeout=PATIENCE)
+    assert queue.get(timeout=PATIENCE) == 1
+
+
+@isolated
+def test_a_sender_out_of_memory_gets_an_exception_and_keeps_its_tensor():
+    queue = FORK.Queue()
+    tensor = torch.ones(16 * MIB)
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 32 * MIB, limits[1]))
+    with pytest.raises(MemoryError):
+        queue.put(tensor)
+    resource.setrlimit(resource.RLIMIT_AS, limits)
+    queue.put(tensor)
+    assert queue.get(timeout=PATIENCE).all() and queue.empty()
+
+
+def test_a_message_whose_sender_died_midway_is_an_error():
+    here, there = mp.Pipe()
+    with running(there.send, bytes(10 * MIB), exitcode=-signal.SIGKILL) as sender:
+        there.close()
+        assert here.poll(PATIENCE)
+        sender.kill()
+    with pytest.raises(OSError, match="cut short"):
+        here.recv()
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can start another user's process")
+@isolated
+def test_another_user_cannot_open_a_segment():
+    here, _there = mp.Pipe()
+    here.send(pooled := torch.ones(1))
+    mp.set_sharing_strategy("file_system")
+    here.send(named := torch.ones(1))
+    paths = list(Path("/dev/shm").glob(f"guardkit_{os.getpid()}_*"))
+    paths += [
+        p
+        for p in Path(f"/proc/{os.getpid()}/fd").iterdir()
+        if p.exists() and "memfd:guardkit" in os.readlink(p)
+    ]
+    assert len(paths) >= 2 and pooled.is_shared() and named.is_shared()
+
+    def intrude():
+        os.setuid(NOBODY)
+        for path in paths:
+            with pytest.raises(PermissionError):
+                path.open("rb")
+
+    run(intrude)
+
+
+ABANDON_NAMES = """
+import os, pathlib, torch, guardkit.multiprocessing as mp
+mp.set_sharing_strategy("file_system")
+here, there = mp.Pipe()
+here.send(held := torch.ones(1))
+folder = pathlib.Path("/dev/shm")
+(segment,) = folder.glob(f"guardkit_{os.getpid()}_*")
+print(*(e.path for e in os.scandir(folder) if e.inode() == segment.stat().st_ino), flush=True)
+os.kill(os.getpid(), 9)
+"""
+
+
+def test_the_manager_removes_the_names_that_a_killed_process_left():
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", ABANDON_NAMES]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        paths = process.stdout.readline().split()
+    assert len(paths) == 2, "the segment's name and the unread message's link"
+    deadline = time.monotonic() + PATIENCE
+    while any(map(os.path.exists, paths)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
