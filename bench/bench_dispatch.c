@@ -11,6 +11,7 @@ enum { ROUNDS = 30, CALLS = 128000, ENTRIES = 64, GUARDS = 16 };
 
 typedef struct state {
     int64_t fields[GUARDS];
+    gk_tensor *tensor; /* If there is one, its guard replaces that of the last field. */
 } state;
 
 typedef int64_t (*kernel)(const state *);
@@ -19,6 +20,7 @@ typedef struct row {
     const char *name;
     int entries;
     int fields_that_differ; /* The last so many share the bits of the entry's number. */
+    bool has_tensor;        /* Its first size is the entry's number. */
     state states[ENTRIES];
     gk_cache *cache;
     double cost;
@@ -39,8 +41,16 @@ static void add_entry(gk_cache *cache, gk_source *root, const state *expected) {
     for (size_t i = 0; i < GUARDS; i++) {
         gk_source *field = NULL;
         gk_guard *guard = NULL;
-        must(gk_source_field(root, "{}->field", i * 8, GK_FIELD_I64, 0, &field, &error));
-        must(gk_guard_identical(field, gk_value_int(expected->fields[i]), &guard, &error));
+        if (expected->tensor && i == GUARDS - 1) {
+            gk_tensor_pattern pattern = {.size = sizeof pattern,
+                                         .like = gk_tensor_describe(expected->tensor)};
+            must(gk_source_field(root, "{}->tensor", offsetof(state, tensor), GK_FIELD_POINTER, 0,
+                                 &field, &error));
+            must(gk_guard_tensor(field, &pattern, &guard, &error));
+        } else {
+            must(gk_source_field(root, "{}->field", i * 8, GK_FIELD_I64, 0, &field, &error));
+            must(gk_guard_identical(field, gk_value_int(expected->fields[i]), &guard, &error));
+        }
         must(gk_guard_set_add(set, guard, &error));
         gk_guard_release(guard);
         gk_source_release(field);
@@ -60,6 +70,13 @@ static void fill(row *self, gk_source *root) {
         }
         for (int bit = 0; bit < 6 && self->fields_that_differ; bit++) {
             self->states[i].fields[GUARDS - 1 - bit % self->fields_that_differ] += i & (1 << bit);
+        }
+        if (self->has_tensor) {
+            gk_tensor_desc desc = {.size = sizeof desc,
+                                   .dtype = GK_DTYPE_FLOAT32,
+                                   .rank = 2,
+                                   .sizes = (int64_t[]){i + 1, 4}};
+            must(gk_tensor_zeros(gk_source_runtime(root), &desc, &self->states[i].tensor, &error));
         }
         add_entry(self->cache, root, &self->states[i]);
     }
@@ -88,7 +105,9 @@ int main(void) {
     static row rows[] = {{.name = "1 entry", .entries = 1},
                          {.name = "64 entries, one field differs", ENTRIES, 1},
                          {.name = "64 entries, two fields differ", ENTRIES, 2},
-                         {.name = "64 entries, six flags differ", ENTRIES, 6}};
+                         {.name = "64 entries, six flags differ", ENTRIES, 6},
+                         {.name = "1 entry with a tensor", .entries = 1, .has_tensor = true},
+                         {.name = "64 entries, its size differs", ENTRIES, .has_tensor = true}};
     enum { ROW_COUNT = sizeof rows / sizeof *rows };
     static row called = {.entries = 1};
     static const volatile kernel direct = compiled;
@@ -118,10 +137,14 @@ int main(void) {
         time_round(&called, direct, &direct_cost);
         time_round(&called, (kernel)gk_dispatcher_function(dispatcher), &called.cost);
     }
-    printf("A lookup, with 16 guards an entry\n  %-30s %5.1f ns\n", rows[0].name, rows[0].cost);
-    for (size_t i = 1; i < ROW_COUNT; i++) {
-        printf("  %-30s %5.1f ns  %4.2fx (target: at most 2x)\n", rows[i].name, rows[i].cost,
-               rows[i].cost / rows[0].cost);
+    puts("A lookup, with 16 guards an entry");
+    for (const row *at = rows, *alone = rows; at < rows + ROW_COUNT; at++) {
+        alone = at->entries == 1 ? at : alone;
+        printf("  %-30s %5.1f ns", at->name, at->cost);
+        if (at != alone) {
+            printf("  %4.2fx (target: at most 2x)", at->cost / alone->cost);
+        }
+        putchar('\n');
     }
     printf("A call of i64(ptr)\n  %-30s %5.1f ns\n  %-30s %5.1f ns\n", "direct, with no guards",
            direct_cost, "through the function pointer", called.cost);
@@ -130,6 +153,9 @@ int main(void) {
     gk_cache_destroy(called.cache);
     for (size_t i = 0; i < ROW_COUNT; i++) {
         gk_cache_destroy(rows[i].cache);
+        for (size_t j = 0; j < ENTRIES; j++) {
+            gk_tensor_release(rows[i].states[j].tensor);
+        }
     }
     gk_source_release(argument);
     gk_source_release(scope);

@@ -2,10 +2,13 @@
 
 #include "dispatch/pair_map.h"
 #include "guards/checks.h"
+#include "guards/tensor_guards.h"
 
 #include <xxhash.h>
 
-typedef enum step_kind { STEP_LOAD, STEP_FIELD, STEP_CHECK } step_kind;
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+typedef enum step_kind { STEP_LOAD, STEP_FIELD, STEP_CHECK, STEP_TENSOR } step_kind;
 
 /* Step `i` leaves its value in slot `i + 1`. Slot 0 is the scope. */
 struct gk_key_step {
@@ -15,6 +18,7 @@ struct gk_key_step {
     const gk_source *source; /* Of a load. */
     gk_step step;
     const gk_check *check;
+    uint64_t dynamic_sizes; /* Of a tensor. */
 };
 
 static const gk_check *check_at(const gk_checks *checks, size_t position) {
@@ -37,7 +41,52 @@ static uint64_t bits_of(gk_value value) {
     if (value.kind == GK_VALUE_TEXT && value.as.text) {
         return XXH3_64bits(value.as.text, strlen(value.as.text));
     }
-    return value.as.bits + ((uint64_t)value.tag << 32 | value.kind) * 0x9E3779B97F4A7C15U;
+    return value.as.bits + ((uint64_t)value.tag << 32 | value.kind) * GOLDEN_RATIO;
+}
+
+/* Tensors. Their dtypes, devices and static sizes are hashed; the rest is left to the plan. */
+
+static bool is_tensor(const gk_check *check) {
+    return check->test.predicate == &gk_predicate_tensor;
+}
+
+static inline uint64_t bits_of_tensor(const gk_tensor_desc *desc, uint64_t dynamic_sizes) {
+    uint64_t bits = (uint64_t)desc->dtype << 48 ^ (uint64_t)desc->device.type << 32 ^
+                    (uint32_t)desc->device.index;
+    for (size_t i = 0; i < desc->rank; i++) {
+        bits = bits * GOLDEN_RATIO + 1 + (dynamic_sizes >> i & 1 ? 0 : (uint64_t)desc->sizes[i]);
+    }
+    return bits;
+}
+
+static size_t rank_of(const gk_check *check) {
+    return (check->test.arg_count - GK_TENSOR_ARG_DIMENSIONS) / 2;
+}
+
+static int64_t size_of(const gk_check *check, size_t dimension) {
+    return check->test.args[GK_TENSOR_ARG_DIMENSIONS + 2 * dimension].as.integer;
+}
+
+static uint64_t dynamic_sizes_of(const gk_check *check) {
+    uint64_t mask = 0;
+    for (size_t i = 0; i < rank_of(check); i++) {
+        mask |= (uint64_t)(size_of(check, i) == GK_DIMENSION_ANY) << i;
+    }
+    return mask;
+}
+
+static uint64_t bits_of_pattern(const gk_check *check) {
+    const gk_value *args = check->test.args;
+    int64_t sizes[GK_MAX_RANK];
+    gk_tensor_desc desc = {.dtype = (gk_dtype)args[GK_TENSOR_ARG_DTYPE].as.integer,
+                           .device.type = args[GK_TENSOR_ARG_DEVICE_TYPE].as.integer,
+                           .device.index = (int32_t)args[GK_TENSOR_ARG_DEVICE_INDEX].as.integer,
+                           .rank = rank_of(check),
+                           .sizes = sizes};
+    for (size_t i = 0; i < desc.rank; i++) {
+        sizes[i] = size_of(check, i);
+    }
+    return bits_of_tensor(&desc, dynamic_sizes_of(check));
 }
 
 /* Demands */
@@ -69,18 +118,28 @@ static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const void 
     return true;
 }
 
+static uint32_t steps_of_gate(const gk_pair_map *gates, const void *base) {
+    uint64_t steps = gk_pair_map_get(gates, base, GATE_STEPS);
+    return steps < GK_DEMAND_MAX_STEPS ? (uint32_t)steps : GK_DEMAND_MAX_STEPS;
+}
+
 static gk_demand demand_at(const gk_checks *checks, const gk_pair_map *gates, size_t position) {
     const gk_check *check = check_at(checks, position);
     const gk_source *source = check->sources[0];
-    gk_value value = check->test.args[0];
-    uint64_t bits = is_field(source) ? value.as.bits : bits_of(value); /* A field has one kind. */
-    gk_demand demand = {.source = source,
-                        .value = gk_key_term(bits, factor_of(source)),
-                        .position = (uint32_t)position};
+    gk_demand demand = {.source = source, .position = (uint32_t)position};
+    uint64_t bits = is_field(source) ? check->test.args[0].as.bits /* A field has one kind. */
+                                     : bits_of(check->test.args[0]);
+    if (is_tensor(check)) {
+        uint64_t parts[] = {gk_pair_map_get(gates, source, GATE_HASH), dynamic_sizes_of(check),
+                            check->test.args[GK_TENSOR_ARG_INSPECTOR].as.bits};
+        bits = bits_of_pattern(check);
+        demand.gate = XXH3_64bits(parts, sizeof parts);
+        demand.steps = 1 + steps_of_gate(gates, source);
+    }
+    demand.value = gk_key_term(bits, factor_of(source));
     for (; source && demand.steps <= GK_DEMAND_MAX_STEPS; source = gk_source_base(source)) {
-        uint64_t steps = gk_pair_map_get(gates, base_of(checks, source), GATE_STEPS);
         demand.gate += gk_pair_map_get(gates, base_of(checks, source), GATE_HASH);
-        demand.steps += 1 + (steps < GK_DEMAND_MAX_STEPS ? steps : GK_DEMAND_MAX_STEPS);
+        demand.steps += 1 + steps_of_gate(gates, base_of(checks, source));
     }
     return demand;
 }
@@ -94,8 +153,8 @@ gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *coun
     for (size_t i = 0; fits && i < checks->count && !gk_check_is_late(check_at(checks, i)); i++) {
         const gk_check *check = check_at(checks, i);
         const gk_source *source = check->sources[0];
-        bool is_demand =
-            check->kind == GK_CHECK_IDENTICAL || check->test.predicate == &gk_predicate_text;
+        bool is_demand = check->kind == GK_CHECK_IDENTICAL ||
+                         check->test.predicate == &gk_predicate_text || is_tensor(check);
         if (is_demand && !gk_pair_map_get(&gates, source, HAS_DEMAND)) {
             gk_demand demand = demand_at(checks, &gates, i);
             uint64_t *mark = gk_pair_map_at(checks->runtime, &gates, source, HAS_DEMAND, err);
@@ -118,9 +177,11 @@ gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *coun
 
 /* Making a key */
 
-static bool is_in_gate(const gk_source *checked, const gk_source *loaded) {
+static bool is_in_gate(const gk_source *checked, const gk_check *demand) {
+    const gk_source *loaded = demand->sources[0];
     const gk_source *guarded = is_tag(checked) ? gk_source_base(checked) : checked;
-    return !guarded || (guarded != loaded && gk_source_derives_from(loaded, guarded));
+    return !guarded ||
+           (guarded == loaded ? is_tensor(demand) : gk_source_derives_from(loaded, guarded));
 }
 
 /* The slot of `source`, once the links that the key lacks have been appended. The scope is in
@@ -151,9 +212,17 @@ static uint16_t add_loads(gk_key *key, const gk_source *source, bool needs_step)
     return (uint16_t)slot;
 }
 
-static void add_demand(gk_key *key, const gk_source *source) {
+static void add_demand(gk_key *key, const gk_check *check) {
+    const gk_source *source = check->sources[0];
     const gk_step *step = gk_source_step(source);
-    if (is_field(source)) {
+    if (is_tensor(check)) {
+        gk_key_step inspection = {.kind = STEP_TENSOR,
+                                  .input = add_loads(key, source, false),
+                                  .factor = factor_of(source),
+                                  .check = check,
+                                  .dynamic_sizes = dynamic_sizes_of(check)};
+        key->steps[key->step_count++] = inspection;
+    } else if (is_field(source)) {
         uint16_t base = add_loads(key, gk_source_base(source), false);
         gk_field_type type = gk_field_get_type(step);
         key->fields[key->field_count++] =
@@ -182,9 +251,10 @@ gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *dem
         const gk_source *source = check->sources[0];
         bool gates = false;
         for (size_t i = 0; i < count; i++) {
-            gates |= position < demands[i].position && is_in_gate(source, demands[i].source);
+            gates |= position < demands[i].position &&
+                     is_in_gate(source, check_at(checks, demands[i].position));
             if (position == demands[i].position) {
-                add_demand(key, source);
+                add_demand(key, check);
             }
         }
         if (gates) {
@@ -205,6 +275,13 @@ void gk_key_clear(const gk_runtime *runtime, gk_key *key) {
 
 static inline gk_verdict run_step(const gk_key_step *step, const gk_runtime *runtime,
                                   const gk_value *input, gk_value *output) {
+    if (step->kind == STEP_TENSOR) {
+        gk_tensor_facts facts;
+        gk_verdict verdict = gk_test_inspect(&step->check->test, *input, &facts, NULL);
+        uint64_t bits = verdict == GK_PASS ? bits_of_tensor(&facts.desc, step->dynamic_sizes) : 0;
+        *output = gk_value_from_bits(GK_VALUE_NONE, bits); /* Whose bits_of() is `bits`. */
+        return verdict;
+    }
     if (step->kind == STEP_CHECK) {
         *output = gk_value_none();
         return gk_check_apply(runtime, step->check, input, NULL);

@@ -1,8 +1,9 @@
 /* Keys: values that tell entries apart, and how to load them safely.
  *
- * A demand is a check that a source is identical to some value. Its gate is every check that the
- * reference evaluator runs before it and that the source's load may rely on: those of its bases and
- * of their tags. A key runs the gates of some demands, and hashes the values in their place. */
+ * A demand is a check that a source is identical to some value, or is a tensor of some shape. Its
+ * gate is every check that the reference evaluator runs before it and that it may rely on: those of
+ * the source's bases and of their tags, and for a tensor those of the source itself. A key runs the
+ * gates of some demands, and hashes the values in their place. */
 #ifndef GK_DISPATCH_CACHE_KEY_H
 #define GK_DISPATCH_CACHE_KEY_H
 
@@ -15,8 +16,8 @@ enum { GK_KEY_MAX_STEPS = 256, GK_DEMAND_MAX_STEPS = 128 };
 
 typedef struct gk_demand {
     const gk_source *source;
-    /* A hash of the gate, in 64 bits. Equal hashes are taken for equal gates: a collision could
-     * turn the right entry away, but could never make a wrong one hit. */
+    /* A hash of the gate, and of what is read of a tensor. Equal hashes are taken for equal gates:
+     * a collision could turn the right entry away, but could never make a wrong one hit. */
     uint64_t gate;
     uint64_t value;    /* What it adds to the hash of a key. */
     uint32_t position; /* In the order of the reference evaluator. */

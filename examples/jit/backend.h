@@ -8,7 +8,7 @@ typedef struct compiled compiled;
 
 /* NULL if it fails. */
 compiled *compile_trace(const trace *t);
-void free_compiled(void *self);
+void free_compiled(void *payload);
 
 /* Run it for a call that its guards have passed, and push the results. Returns their number, or -1
  * if the interpreter must take over. */

@@ -1,3 +1,5 @@
+#define _POSIX_C_SOURCE 200809L /* For open_memstream(). */
+
 #include "bytecode.h"
 
 #include <stdlib.h>

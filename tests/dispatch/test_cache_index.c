@@ -93,6 +93,55 @@ Test(cache_index, holds_a_thousand_entries) {
     cr_assert_eq(plans_run, COUNT);
 }
 
+static int inspections;
+
+/* The scope is a rank, or -1 if it is no tensor, and then the sizes. */
+static gk_verdict describe(void *host, gk_value value, gk_tensor_facts *facts, gk_error *err) {
+    (void)host, (void)err;
+    const int64_t *state = value.as.pointer;
+    if (state[0] < 0) {
+        cr_assert_fail("what is no tensor was inspected");
+    }
+    inspections++;
+    facts->desc.dtype = GK_DTYPE_FLOAT32;
+    facts->desc.rank = (size_t)state[0];
+    facts->desc.sizes = state + 1;
+    return GK_PASS;
+}
+
+static gk_verdict is_tensor(const gk_test *test, const gk_value *values, gk_error *err) {
+    (void)test, (void)err;
+    return *(const int64_t *)values[0].as.pointer < 0 ? GK_MISS : GK_PASS;
+}
+
+Test(cache_index, finds_an_entry_by_the_static_sizes_of_a_tensor) {
+    static const gk_tensor_inspector inspector = {sizeof inspector, describe};
+    static const gk_predicate gate = {.size = sizeof gate, .name = "tensor", .test = is_tensor};
+    cache_fixture_open(&f, (gk_cache_options){.recompile_limit = ENTRY_COUNT});
+    for (int64_t i = 0; i < ENTRY_COUNT; i++) {
+        gk_tensor_desc like = {.size = sizeof like,
+                               .dtype = GK_DTYPE_FLOAT32,
+                               .rank = 2 + i % 2,
+                               .sizes = (int64_t[]){8, i / 2, 3}};
+        gk_tensor_pattern pattern = {.size = sizeof pattern,
+                                     .like = &like,
+                                     .dynamic_sizes = i % 3 == 0,
+                                     .inspector = &inspector};
+        gk_guard *guard = NULL;
+        pend_predicate(&f, f.scope, &gate, gk_value_none());
+        ASSERT_OK(gk_guard_tensor(f.scope, &pattern, &guard, NULL));
+        pend(&f, guard);
+        add_entry();
+    }
+    cr_assert_eq(hit_number(&f, (int64_t[]){-1}), NO_HIT);
+    for (int64_t i = 0; i < ENTRY_COUNT; i++) {
+        inspections = 0;
+        cr_assert_eq(hit_number(&f, (int64_t[]){2 + i % 2, 8, i / 2, 3}), i);
+        cr_assert_eq(inspections, 3, "one for each of the two keys, and one for the plan");
+        cr_assert_eq(hit_number(&f, (int64_t[]){2 + i % 2, 5, i / 2, 3}), i % 3 ? NO_HIT : i);
+    }
+}
+
 static gk_verdict load_name(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {
     (void)step, (void)err;
     *out = gk_value_text(base.as.pointer);
