@@ -120,7 +120,7 @@ void gk_explain_check(gk_findings *findings, const gk_check *check, const gk_val
     size_t before = findings->count;
     findings->source = check->sources[0];
     if (host->explain) {
-        gk_inquiry inquiry = {check->guard, &check->test, check->sources, values};
+        gk_inquiry inquiry = {findings->checks, check->guard, &check->test, check->sources, values};
         host->explain(host->context, &inquiry, findings);
     }
     if (findings->count == before && check->test.predicate == &gk_predicate_tensor) {

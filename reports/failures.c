@@ -76,6 +76,7 @@ size_t gk_explain_failures(gk_findings *findings, const gk_checks *checks, gk_va
     walk state = {.findings = findings, .checks = checks};
     gk_error err = GK_ERROR_INIT;
     size_t hidden = 0;
+    findings->checks = checks;
     gk_verdict verdict = gk_checks_walk_failures(checks, scope, visit, &state, &hidden, &err);
     gk_finding last = {.size = sizeof last};
     findings->source = NULL;

@@ -24,6 +24,7 @@ struct gk_findings {
     gk_cause *causes; /* Set by gk_findings_group(). Each owns its pattern. */
     size_t cause_count;
     gk_status status;
+    const gk_checks *checks; /* Those that are being explained. */
     /* What a finding that leaves them out is about. Either may be NULL. */
     const gk_source *source;
     gk_traceback *user_stack;

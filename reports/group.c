@@ -43,8 +43,11 @@ static int compare_values(const gk_finding *a, const gk_finding *b) {
     return order ? order : gk_compare_texts(a->actual, b->actual);
 }
 
-static int by_values(const void *left, const void *right) {
-    return compare_values(*(const gk_finding *const *)left, *(const gk_finding *const *)right);
+static int by_finding(const void *left, const void *right) {
+    const gk_finding *a = *(const gk_finding *const *)left;
+    const gk_finding *b = *(const gk_finding *const *)right;
+    int order = compare_values(a, b);
+    return order ? order : strcmp(a->subject, b->subject);
 }
 
 static int by_first_finding(const void *left, const void *right) {
@@ -80,15 +83,23 @@ static char *make_pattern(gk_runtime *runtime, const char *subject, uint64_t var
     return gk_text_finish(&text, &pattern, NULL) == GK_OK ? pattern : NULL;
 }
 
+/* Checks that found the same thing count once. */
+static size_t count_different(const gk_finding *const *sorted, size_t count) {
+    size_t different = 1;
+    for (size_t i = 1; i < count; i++) {
+        different += by_finding(&sorted[i - 1], &sorted[i]) != 0;
+    }
+    return different;
+}
+
 static void add_cause(gk_findings *findings, const gk_finding *const *members, size_t count) {
-    gk_cause cause = {.count = count, .first = members[0]};
+    gk_cause cause = {.count = count_different(members, count), .first = members[0]};
     uint64_t varying = 0;
     for (size_t i = 1; i < count; i++) {
         varying |= varying_numbers(members[0]->subject, members[i]->subject);
         cause.first = members[i] < cause.first ? members[i] : cause.first;
     }
     cause.values_vary = compare_values(members[0], members[count - 1]) != 0;
-    cause.count = varying || cause.values_vary ? count : 1; /* Two checks found the same thing. */
     cause.pattern = make_pattern(findings->runtime, cause.first->subject, varying);
     findings->status = cause.pattern ? findings->status : GK_ERR_NO_MEMORY;
     findings->causes[findings->cause_count++] = cause;
@@ -103,13 +114,13 @@ static size_t run_length(const gk_finding *const *sorted, size_t count,
     return length;
 }
 
-/* Several findings about one subject are no crowd. */
-static bool is_crowd(const gk_finding *const *members, size_t count) {
-    size_t others = 0;
-    for (size_t i = 1; i < count; i++) {
-        others += strcmp(members[0]->subject, members[i]->subject) != 0;
+/* Findings about one subject are no crowd. */
+static bool is_crowd(const gk_finding *const *sorted, size_t count) {
+    size_t at = 1;
+    while (at < count && strcmp(sorted[0]->subject, sorted[at]->subject) == 0) {
+        at++;
     }
-    return others + 1 >= CROWD;
+    return at < count && count_different(sorted, count) >= CROWD;
 }
 
 void gk_findings_group(gk_findings *findings) {
@@ -124,7 +135,7 @@ void gk_findings_group(gk_findings *findings) {
     for (size_t i = 0; i < count; i++) {
         sorted[i] = &findings->items[i].finding;
     }
-    qsort(sorted, count, sizeof *sorted, by_values);
+    qsort(sorted, count, sizeof *sorted, by_finding);
     for (size_t at = 0; at < count;) {
         size_t end = at + run_length(sorted + at, count - at, compare_sorts);
         bool is_one = is_crowd(sorted + at, end - at);

@@ -11,6 +11,7 @@
 static void describe(gk_findings *findings, const gk_checks *checks, const gk_guard_set *known) {
     size_t count = 0;
     const gk_check *items = gk_checks_items(checks, &count);
+    findings->checks = checks;
     for (size_t i = 0; i < count && findings->status == GK_OK; i++) {
         if (!known || !gk_guard_set_find(known, items[i].guard)) {
             findings->user_stack = gk_guard_user_stack(items[i].guard);

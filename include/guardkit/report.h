@@ -30,6 +30,7 @@ GK_API void gk_findings_add(gk_findings *findings, const gk_finding *finding);
 
 /* A check that is to be explained. */
 typedef struct gk_inquiry {
+    const gk_checks *checks; /* Those of its entry. */
     const gk_guard *guard;
     const gk_test *test; /* Its predicate is NULL where the library does the testing. */
     gk_source *const *sources;

@@ -46,8 +46,10 @@ def enable(*, verify: bool = False) -> None:
         if results.plan_obstacle:
             raise selftest.SelfTestError(results.plan_obstacle)
         from guardkit._dynamo import seam
+        from guardkit._reports import compiles
 
         seam.install()
+        compiles.install()
     except Exception as error:
         _warn_once(f"guardkit leaves all guards to Dynamo, because {error}")
         return

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from traceback import FrameSummary
-from typing import Any, NewType, final
+from typing import Any, NewType, Protocol, final
 
 Source = NewType("Source", object)
 
@@ -21,8 +21,8 @@ class Trace:
         arguments: tuple[object, ...],
         stack: list[FrameSummary] | None,
         /,
-    ) -> None:
-        """`kind` is a row of the leaf tables."""
+    ) -> int:
+        """`kind` is a row of the leaf tables. Returns the address of the guard."""
     def finish(self, witnessed: bool, verified: bool, /) -> Checker: ...
 
 @final
@@ -32,6 +32,9 @@ class Checker:
     @property
     def running(self) -> int:
         """The checks that are under way."""
+    @property
+    def hits(self) -> int:
+        """The checks that have passed."""
     def __call__(self, scope: dict[str, Any], /) -> bool: ...
     def failed_guard(self, scope: dict[str, Any], /) -> str | None:
         """Check, and name a guard that does not hold."""
@@ -52,6 +55,48 @@ class TensorMatch:
     ) -> TensorMatch: ...
     @property
     def ask(self) -> Callable[[object], bool]: ...
+
+# The members of a gk_finding: six texts that may be None, and a stack.
+_Finding = tuple[Any, ...]
+
+class _Speaker(Protocol):
+    """The callbacks of a gk_report_host. Where one raises, the library speaks instead."""
+
+    def spell(self, value: Any, /) -> str: ...
+    def name(self, source: str, /) -> str: ...
+    def read_line(self, file: str, line: int, /) -> str: ...
+    def explain(
+        self,
+        entry: int,
+        guard: int,
+        kind: str,
+        args: list[Any],
+        sources: list[str],
+        values: list[Any] | None,
+        /,
+    ) -> list[Any]:
+        """Returns findings. `entry` and `guard` are addresses."""
+
+@final
+class Report:
+    """A gk_miss. Each entry is a compile id, with its checker or what became of it."""
+
+    def __new__(
+        cls,
+        function: str,
+        compile_id: str | None,
+        scope: dict[str, Any],
+        entries: tuple[tuple[str, Checker | _Finding], ...],
+        speaker: _Speaker,
+        /,
+    ) -> Report: ...
+    def nearest(self) -> str: ...
+    def compare(self, before: Checker, after: Checker, /) -> None: ...
+    def text(self) -> str: ...
+    def json(self) -> str: ...
+
+def list_guards(checker: Checker, speaker: _Speaker, /) -> str:
+    """What each guard requires, as JSON."""
 
 def bind_torch(library: str, tensor_base: type, layout: object, /) -> None:
     """Resolve PyTorch's symbols, and take the layout of its tensors."""

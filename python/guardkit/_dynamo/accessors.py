@@ -42,6 +42,9 @@ def _fixed(kind: str, name: str) -> Accessor:
 
 def _by_position(kind: str, view: str) -> Accessor:
     def translate(tree: Tree, parent: Node, index: int) -> Node:
+        key = parent.children.get(("dict_key", (index,)))
+        if key and key.constant is not None:  # A value whose key is known is named by it.
+            return tree.child(parent, kind, f"{{}}[{spell_key(key.constant)}]", index)
         return tree.child(parent, kind, f"list(dict.{view}({{}}))[{index}]", index)
 
     return Accessor("index", translate)

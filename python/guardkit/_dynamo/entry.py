@@ -21,6 +21,7 @@ class ServedGuards(GuardManagerWrapper):
     checker: Checker
     full_root: Any
     thin_root: Any
+    annex: Any = None  # What the reports keep for as long as the entry lives.
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "cache_entry" and value is not None:
@@ -34,6 +35,7 @@ class ServedGuards(GuardManagerWrapper):
         self.checker.close()
         _retired.append((self.checker, self.thin_root))
         del self.checker, self.full_root, self.thin_root
+        vars(self).pop("annex", None)
         object.__setattr__(self, "__class__", GuardManagerWrapper)
 
     def check(self, x: Any) -> bool:

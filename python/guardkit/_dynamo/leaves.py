@@ -11,6 +11,7 @@ import torch.utils._device
 from guardkit import _guards
 from guardkit._dynamo import delegates
 from guardkit._dynamo.tree import Node, Stack, Tree
+from guardkit._reports import notes
 
 
 @dataclasses.dataclass(slots=True)
@@ -24,7 +25,12 @@ class Call:
     stack: Stack
 
     def guard(self, kind: str, *arguments: object) -> None:
-        self.tree.guard([self.node], kind, self.stack, *arguments)
+        node = self.node
+        if node is self.tree.scope:  # In a report, a guard that fails hides those of its source.
+            name = f"ambient state {self.tree.managers[id(self.tree.root)].leaf_count}"
+            node = Node(self.tree.trace.source(None, "scope", (), name))
+        if guard := self.tree.guard([node], kind, self.stack, *arguments):
+            notes.leaf_added(guard, kind, self.method.__name__, self.args, self.stack)
 
     def delegate(self) -> delegates.Predicate:
         return delegates.leaf(self.method, self.tree.root, *self.args)
@@ -90,6 +96,7 @@ def _type(call: Call) -> None:
 def _equals(call: Call) -> None:
     expected = call.args[0]
     is_always_plain = type(expected) in (int, str)
+    call.node.constant = expected if is_always_plain else None
     ask = None if is_always_plain else delegates.LazyLeaf(call.method, expected)
     call.guard("equals", expected, ask)
 

@@ -40,7 +40,7 @@ class State:
 state = State()
 
 
-def _earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
+def earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
     yield from given.get("cache_entries") or ()
     linked = given.get("cache_entry")  # In older versions of PyTorch, a linked list.
     while linked is not None:
@@ -50,7 +50,7 @@ def _earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
 
 def _count_failures(given: dict[str, Any]) -> None:
     """Dynamo picks the guards that tell entries apart by how often they failed in its trees."""
-    for earlier in _earlier_entries(given):
+    for earlier in earlier_entries(given):
         if isinstance(earlier.guard_manager, entry.ServedGuards):
             earlier.guard_manager.full_root.check(given["output_graph"].local_scope)
 

@@ -7,6 +7,7 @@ from typing import Any
 from torch._C._dynamo import guards as native
 
 from guardkit import _guards
+from guardkit._reports import notes
 
 Stack = list[FrameSummary] | None
 
@@ -24,6 +25,7 @@ class Node:
     is_ignored: bool = False
     is_set: bool = False
     exact_type: int | None = None
+    constant: str | int | None = None  # What it must equal, if that is one of these.
     children: dict[tuple[str, object], "Node"] = dataclasses.field(default_factory=dict)
 
 
@@ -62,10 +64,14 @@ class Tree:
             parent.children[key] = Node(source, parent.is_ignored)
         return parent.children[key]
 
-    def guard(self, nodes: list[Node], kind: str, stack: Stack, *arguments: object) -> None:
-        if not any(node.is_ignored for node in nodes):
-            self.trace.guard([node.source for node in nodes], kind, arguments, stack)
-            self.guard_count += 1
+    def guard(self, nodes: list[Node], kind: str, stack: Stack, *arguments: object) -> int | None:
+        """Returns the guard's address."""
+        if any(node.is_ignored for node in nodes):
+            return None
+        guard = self.trace.guard([node.source for node in nodes], kind, arguments, stack)
+        self.guard_count += 1
+        notes.guard_added(guard)
+        return guard
 
     def audit(self) -> None:
         """Make sure that Dynamo's tree holds nothing but what was copied."""

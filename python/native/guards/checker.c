@@ -5,6 +5,7 @@ typedef struct checker {
     vectorcallfunc call;
     gk_plan *plan; /* NULL once it is closed, and no check is running. */
     Py_ssize_t running;
+    Py_ssize_t hits;
     bool is_closed;
 } checker;
 
@@ -48,6 +49,7 @@ static PyObject *check(checker *self, PyObject *locals, bool wants_name) {
     totals.witness_hits += outcome.witnesses_held > 0;
     totals.plan_runs += !outcome.witnesses_held || outcome.witnesses_broken;
     totals.misses += verdict == GK_MISS;
+    self->hits += verdict == GK_PASS;
     PyObject *result = NULL;
     if (verdict == GK_FAILED) {
         gkpy_raise(&err);
@@ -110,6 +112,11 @@ PyObject *gkpy_checker_create(gk_checks *checks, bool witnessed, bool verified) 
     return (PyObject *)self;
 }
 
+gk_checks *gkpy_checker_checks(PyObject *object) {
+    const checker *self = (checker *)object;
+    return self->is_closed ? NULL : gk_plan_checks(self->plan);
+}
+
 static PyMethodDef checker_methods[] = {
     {"failed_guard", checker_failed_guard, METH_O, NULL},
     {"close", checker_close, METH_NOARGS, NULL},
@@ -118,6 +125,7 @@ static PyMethodDef checker_methods[] = {
 
 static PyMemberDef checker_members[] = {
     {"running", T_PYSSIZET, offsetof(checker, running), READONLY, NULL},
+    {"hits", T_PYSSIZET, offsetof(checker, hits), READONLY, NULL},
     {NULL, 0, 0, 0, NULL},
 };
 

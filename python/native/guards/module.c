@@ -3,6 +3,7 @@
 #include "checker.h"
 #include "dicts.h"
 #include "pure_call.h"
+#include "report.h"
 #include "tensor_fields.h"
 #include "tensor_match.h"
 #include "trace.h"
@@ -12,6 +13,7 @@ static PyMethodDef functions[] = {
     {"watch_dicts", gkpy_watch_dicts, METH_NOARGS, NULL},
     {"tensor_fields", gkpy_tensor_fields, METH_O, NULL},
     {"allocated_bytes", gkpy_allocated_bytes, METH_NOARGS, NULL},
+    {"list_guards", gkpy_list_guards, METH_VARARGS, NULL},
     {"totals", gkpy_totals, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
@@ -31,6 +33,7 @@ PyMODINIT_FUNC PyInit__guards(void) {
     if (module &&
         (PyModule_AddType(module, &gkpy_trace_type) < 0 ||
          PyModule_AddType(module, &gkpy_checker_type) < 0 ||
+         PyModule_AddType(module, &gkpy_report_type) < 0 ||
          PyModule_AddType(module, &gkpy_tensor_match_type) < 0 ||
          PyModule_AddObjectRef(module, "DisagreementError", gkpy_disagreement_error) < 0)) {
         Py_CLEAR(module);

@@ -114,8 +114,11 @@ static PyObject *add_guard(trace *self, const gk_guard_spec *spec) {
     if (status == GK_OK) {
         status = gk_tracing_add_guard(guard, 0, &err);
     }
+    gk_guard_set *set = gk_tracing_context_guard_set(self->context);
+    gk_guard *member = status == GK_OK ? gk_guard_set_find(set, guard) : NULL;
     gk_guard_release(guard);
-    return gk_scope_exit(&scope, status, &err) == GK_OK ? Py_NewRef(Py_None) : gkpy_raise(&err);
+    return gk_scope_exit(&scope, status, &err) == GK_OK ? PyLong_FromVoidPtr(member)
+                                                        : gkpy_raise(&err);
 }
 
 static gk_source **unwrap_sources(PyObject *list) {

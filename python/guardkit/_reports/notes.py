@@ -1,0 +1,135 @@
+"""What a report will need to know of an entry, and its checks do not hold.
+
+Notes are taken while Dynamo builds the entry's guards. They keep no object of the user's.
+"""
+
+import contextlib
+import dataclasses
+import threading
+from collections.abc import Iterator
+from traceback import FrameSummary
+from typing import Any, NamedTuple
+
+import torch
+from torch.utils._device import DeviceContext
+
+from guardkit._reports import spelling
+
+Stack = list[FrameSummary] | None
+
+
+class Finding(NamedTuple):
+    """A gk_finding."""
+
+    subject: str | None = None
+    aspect: str | None = None
+    expected: str | None = None
+    actual: str | None = None
+    remedy: str | None = None
+    note: str | None = None
+    stack: Stack = None
+
+
+class Identity(NamedTuple):
+    """An object that a guard knows by its address."""
+
+    name: str
+    definition: str = ""
+
+
+class TensorFacts(NamedTuple):
+    """None stands for any extent."""
+
+    kind: str
+    dtype: torch.dtype
+    device: torch.device
+    requires_grad: bool
+    sizes: tuple[int | None, ...]
+    strides: tuple[int | None, ...]
+    keys: Any
+
+
+@dataclasses.dataclass
+class Notes:
+    """Guards are known by their addresses."""
+
+    in_inference_mode: bool = dataclasses.field(default_factory=torch.is_inference_mode_enabled)
+    global_state: Any = None
+    function_modes: dict[int, str] = dataclasses.field(default_factory=dict)
+    identities: dict[int, Identity] = dataclasses.field(default_factory=dict)
+    first_uses: dict[int, Stack] = dataclasses.field(default_factory=dict)  # Of those objects.
+    watched: dict[str, int] = dataclasses.field(default_factory=dict)  # Their addresses by source.
+    tensors: dict[int, TensorFacts] = dataclasses.field(default_factory=dict)
+    texts: dict[int, str] = dataclasses.field(default_factory=dict)  # Dynamo's, where needed.
+    clauses: dict[str, str] = dataclasses.field(default_factory=dict)  # With their comments.
+    strict: set[int] = dataclasses.field(default_factory=set)
+
+
+class _State(threading.local):
+    notes: Notes | None = None
+    is_strict = False
+
+
+state = _State()
+
+
+@contextlib.contextmanager
+def strict() -> Iterator[None]:
+    """The guards that are added inside are reported as ones that stock Dynamo lacks."""
+    outer, state.is_strict = state.is_strict, True
+    try:
+        yield
+    finally:
+        state.is_strict = outer
+
+
+def guard_added(guard: int) -> None:
+    if state.is_strict and state.notes:
+        state.notes.strict.add(guard)
+
+
+def object_guarded(target: object, source: str) -> None:
+    if (notes := state.notes) and id(target) not in notes.identities:
+        notes.watched[source] = id(target)
+        notes.identities[id(target)] = Identity(
+            spelling.identify(target), spelling.definition(target)
+        )
+
+
+def _tensor_facts(args: tuple[Any, ...]) -> TensorFacts:
+    tensor, sizes, strides, _, _, _, kind, keys, *_ = args
+    if tensor.layout is torch.strided and not tensor.is_nested and not sizes:
+        sizes, strides = tensor.size(), tensor.stride()
+    facts = (tensor.dtype, tensor.device, tensor.requires_grad, tuple(sizes), tuple(strides), keys)
+    return TensorFacts(spelling.class_name(kind), *facts)
+
+
+_OPAQUE = frozenset({"ambient", "lambda", "marking"})
+
+
+def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack: Stack) -> None:
+    """`args` are those of Dynamo's builder method, which end with its text and the stack."""
+    if not (notes := state.notes):
+        return
+    if method == "add_tensor_match_guard":
+        with torch._C.DisableTorchFunction():
+            notes.tensors[guard] = _tensor_facts(args)
+        return
+    if kind in ("type", "id"):
+        notes.first_uses.setdefault(args[0], stack)
+    elif kind == "global_state":
+        notes.global_state = args[0]
+    elif method == "add_torch_function_mode_stack_guard":
+        notes.function_modes[guard] = spell_modes(args[0])
+    if (parts := args[-2]) and (kind in _OPAQUE or "cell_contents" in parts[0]):
+        notes.texts[guard] = "\n".join(parts)
+
+
+def spell_modes(modes: list[Any]) -> str:
+    spelled = (
+        f"default device {mode.device}"
+        if type(mode) is DeviceContext
+        else spelling.class_name(type(mode))
+        for mode in modes
+    )
+    return f"[{', '.join(spelled)}]"

@@ -1,0 +1,238 @@
+"""Says what each sort of guard expects, and what it found."""
+
+import dataclasses
+import linecache
+import re
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from guardkit._dynamo.accessors import spell_key
+from guardkit._reports import ambient, names, spelling, tensors
+from guardkit._reports.notes import Finding, Identity, Notes, spell_modes
+from guardkit._reports.spelling import spell
+
+STRICT_NOTE = "only strict mode guards this; stock Dynamo would have missed the change"
+
+_KEY_BY_POSITION = re.compile(r"list\(dict\.keys\((.*)\)\)\[\d+\]")
+_CLOSURE_HINT = re.compile(r'HINT: guard on "(\w+)"')
+
+
+@dataclasses.dataclass(slots=True)
+class _Inquiry:
+    notes: list[Notes]
+    guard: int
+    args: list[Any]
+    sources: list[str]
+    values: list[Any] | None
+
+    @property
+    def name(self) -> str:
+        return names.for_user(self.sources[0])
+
+    def noted(self, table: str, key: object) -> Any:
+        """Keys are addresses of what is alive, or else mean the same in every entry."""
+        return next((getattr(n, table)[key] for n in self.notes if key in getattr(n, table)), None)
+
+    def found(self, finding: Finding, actual: Callable[[Any], str] = spell) -> list[Finding]:
+        """`finding`, with what `actual` says of the value if there is one."""
+        return [finding._replace(actual=actual(self.values[0])) if self.values else finding]
+
+
+def redefinition_remedy(name: str) -> str:
+    sort = name.partition(" ")[0]
+    if sort in ("class", "function"):
+        return f"this {sort} is redefined on every call: define it once, outside the caller"
+    return "the guard is on this very object: keep one alive and use it for every call"
+
+
+def _dict_class(address: int) -> Identity:
+    """Dynamo guards the class of a dict without a word to anybody."""
+    pending: list[type] = [dict]
+    while pending and id(pending[-1]) != address:
+        pending += type.__subclasses__(pending.pop())
+    return Identity(spelling.identify(pending[-1]) if pending else "an object that is gone")
+
+
+def _identity(asked: _Inquiry, aspect: str, part: Callable[[Any], object]) -> list[Finding]:
+    old = asked.noted("identities", asked.args[0]) or _dict_class(asked.args[0])
+    subject = asked.name.removesuffix(".__code__")
+    aspect = "code" if asked.sources[0].endswith(".__code__") else aspect
+    if not asked.values:
+        return [Finding(subject, aspect, old.name)]
+    target = part(asked.values[0])
+    new = Identity(spelling.identify(target), spelling.definition(target))
+    if new == old:
+        actual = f"another {new.name}{new.definition}"
+        return [Finding(subject, aspect, "".join(old), actual, redefinition_remedy(new.name))]
+    return [Finding(subject, aspect, "".join(old), "".join(new))]
+
+
+def _equals(asked: _Inquiry) -> list[Finding]:
+    expected = asked.args[0]
+    [finding] = asked.found(Finding(expected=spell(expected)))
+    if finding.expected == finding.actual:
+        return [finding._replace(actual=f"{finding.actual}, which differs in what is not shown")]
+    is_number = asked.values and type(expected) is type(asked.values[0]) in (int, float)
+    if is_number and not asked.name.startswith("list("):
+        remedy = "if it keeps changing, as a counter or a schedule does, make it a tensor"
+        return [finding._replace(remedy=remedy)]
+    return [finding]
+
+
+def _count(value: Any) -> str:
+    for base in (dict, list, tuple, set, frozenset):
+        if issubclass(type(value), base):
+            return str(base.__len__(value))
+    return f"that of {spell(value)}"
+
+
+def _length(asked: _Inquiry) -> list[Finding]:
+    return asked.found(Finding(None, "length", str(asked.args[0])), _count)
+
+
+def _presence(asked: _Inquiry, subject: str, aspect: str, is_wanted: bool) -> list[Finding]:
+    states = ("present", "absent") if is_wanted else ("absent", "present")
+    return asked.found(Finding(names.for_user(subject), aspect, states[0]), lambda _: states[1])
+
+
+def _contains(asked: _Inquiry) -> list[Finding]:
+    key, is_wanted = asked.args
+    aspect = "own attribute" if asked.sources[0].endswith(".__dict__") else "key"
+    return _presence(asked, f"{asked.sources[0]}[{spell(key)}]", aspect, is_wanted)
+
+
+def _global_state(asked: _Inquiry) -> list[Finding]:
+    guard = asked.args[0].__self__
+    if asked.values:
+        return ambient.changed_settings(guard)
+    return [Finding(name, None, value) for name, value in ambient.settings_of(guard).items()]
+
+
+def _function_modes(asked: _Inquiry) -> list[Finding]:
+    now = spell_modes(torch.overrides._get_current_function_mode_stack())
+    before = asked.noted("function_modes", asked.guard)
+    return asked.found(Finding("torch function modes", None, before), lambda _: now)
+
+
+def _setting(asked: _Inquiry) -> list[Finding]:
+    module, name, expected, _ = asked.args
+    title = "default device" if name == "CURRENT_DEVICE" else name
+    return asked.found(Finding(title, None, spell(expected)), lambda _: spell(module.get(name)))
+
+
+def _code(asked: _Inquiry) -> str:
+    parts = (asked.noted("texts", asked.guard) or "").splitlines()
+    return " and ".join(map(names.code_of, parts)) or "what it was at compile time"
+
+
+def _ambient(asked: _Inquiry) -> list[Finding]:
+    if asked.noted("function_modes", asked.guard):
+        return _function_modes(asked)
+    return asked.found(Finding("global state", "condition", _code(asked)), lambda _: "the opposite")
+
+
+def _marking(asked: _Inquiry) -> list[Finding]:
+    def marks(tensor: Any) -> str:
+        found = {k: v for k, v in vars(tensor).items() if re.fullmatch(r"_dynamo_\w+_indices", k)}
+        return ", ".join(f"{k} = {spell(v)}" for k, v in found.items()) or "no marks"
+
+    return asked.found(Finding(None, "marked dimensions", "no new marks"), marks)
+
+
+def _expression(asked: _Inquiry) -> list[Finding]:
+    text = getattr(asked.args[0], "text", "a condition in Python")
+    operands = [names.for_user(source) for source in asked.sources[:-1]]
+    return [tensors.clause(text, operands, asked.values, asked.noted("clauses", text) or "")]
+
+
+def _same(asked: _Inquiry) -> list[Finding]:
+    expected = f"the same object as {names.for_user(asked.sources[-1])}"
+    return asked.found(Finding(None, "aliasing", expected), lambda _: "two different objects")
+
+
+def _overlap(asked: _Inquiry) -> list[Finding]:
+    expected = f"the same overlaps among {', '.join(map(names.for_user, asked.sources))}"
+    return asked.found(Finding(None, "storage", expected), lambda _: "others")
+
+
+# The library explains the sorts that are not here.
+_EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
+    "type": lambda asked: _identity(asked, "type", type),
+    "id": lambda asked: _identity(asked, "identity", lambda value: value),
+    "singleton": _equals,
+    "equals": _equals,
+    "not_none": lambda asked: asked.found(Finding(expected="anything but None")),
+    "nan": lambda asked: asked.found(Finding(expected="nan")),
+    "length": _length,
+    "dict_length": _length,
+    "dict_contains": _contains,
+    "set_contains": lambda asked: _presence(
+        asked, asked.sources[0], f"member {spell(asked.args[0])}", asked.args[1]
+    ),
+    "no_attribute": lambda asked: _presence(
+        asked, f"{asked.sources[0]}.{asked.args[0]}", "attribute", False
+    ),
+    "marking": _marking,
+    "lambda": lambda asked: asked.found(Finding(None, "condition", _code(asked))),
+    "ambient": _ambient,
+    "global_state": _global_state,
+    "no_function_modes": _function_modes,
+    "setting": _setting,
+    "expression": _expression,
+    "same": _same,
+    "related": _overlap,
+}
+
+
+class Speaker:
+    """The callbacks of a report. `notes` are those of the entries that it may be asked about."""
+
+    def __init__(self, notes: list[Notes]) -> None:
+        self.notes = notes
+        self._displaced: dict[tuple[int, str], list[Finding]] = {}
+
+    spell = staticmethod(spell)
+    name = staticmethod(names.for_user)
+    read_line = staticmethod(linecache.getline)
+
+    def explain(
+        self,
+        entry: int,
+        guard: int,
+        kind: str,
+        args: list[Any],
+        sources: list[str],
+        values: list[Any] | None,
+    ) -> list[Finding]:
+        """A value that is loaded by position is named by its key. So where that key has moved,
+        the value's failures are the key's."""
+        asked = _Inquiry(self.notes, guard, args, sources, values)
+        if values is None:
+            return self._findings(kind, asked)
+        for end in re.finditer(r"\]", sources[0]) if self._displaced else ():
+            if found := self._displaced.get((entry, sources[0][: end.end()])):
+                return found
+        found = self._findings(kind, asked)
+        if kind == "equals" and (key := _KEY_BY_POSITION.fullmatch(sources[0])):
+            named = [finding._replace(subject=asked.name) for finding in found]
+            self._displaced[entry, f"{key[1]}[{spell_key(args[0])}]"] = named
+        return found
+
+    def _findings(self, kind: str, asked: _Inquiry) -> list[Finding]:
+        guard, values = asked.guard, asked.values
+        if notes := next((each for each in self.notes if guard in each.tensors), None):
+            facts = notes.tensors[guard]
+            if values is None:
+                return [tensors.describe(facts)]
+            found = tensors.compare(asked.name, facts, values[0], notes)
+        else:
+            found = _EXPLAINERS[kind](asked) if kind in _EXPLAINERS else []
+        if any(guard in each.strict for each in self.notes):
+            found = found or asked.found(Finding(None, kind, "what it was at compile time"))
+            return [finding._replace(note=STRICT_NOTE) for finding in found]
+        if hint := _CLOSURE_HINT.search(asked.noted("texts", guard) or ""):
+            note = f"the closure's cell holds the variable {hint[1]}"
+            return [finding._replace(note=note) for finding in found]
+        return found

@@ -1,0 +1,22 @@
+/* A Python object as the callbacks of a report. Its methods are documented in _guards.pyi. */
+#ifndef GKPY_SPEAKER_H
+#define GKPY_SPEAKER_H
+
+#include "host.h"
+
+/* It borrows `speaker`. */
+gk_report_host gkpy_speaker_host(PyObject *speaker);
+
+enum { GKPY_FINDING_TEXTS = 6 };
+
+/* A finding, and what it points to. */
+typedef struct gkpy_finding {
+    gk_finding finding;
+    PyObject *texts[GKPY_FINDING_TEXTS];
+} gkpy_finding;
+
+/* Clear `out` afterwards, also when this gives -1 with an exception. */
+int gkpy_finding_init(gkpy_finding *out, PyObject *tuple);
+void gkpy_finding_clear(gkpy_finding *finding);
+
+#endif
