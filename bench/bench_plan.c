@@ -3,11 +3,9 @@
  * The guards cover three structs, through two pointers, with fields of every width. The baseline is
  * a function with its expected values as constants, which the compiler may not inline or analyse.
  * The three take turns, and each figure is the fastest of its rounds. */
-#include <guardkit/plan.h>
+#include "bench/bench.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include <guardkit/plan.h>
 
 enum { ROUNDS = 40, CALLS = 200000 };
 
@@ -63,15 +61,6 @@ static bool by_hand(const frame *top) {
 #undef HOLDS
 }
 
-static gk_error error = GK_ERROR_INIT;
-
-static void must(gk_status status) {
-    if (status != GK_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(EXIT_FAILURE);
-    }
-}
-
 static gk_status lower(gk_builder *builder, gk_guard *guard, gk_error *err) {
     return gk_builder_require_identical(builder, gk_guard_source(guard),
                                         gk_guard_args(guard, NULL)[0], err);
@@ -115,12 +104,6 @@ static gk_checks *make_checks(gk_runtime *runtime) {
     gk_source_release(input);
     gk_source_release(top);
     return checks;
-}
-
-static double nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
 /* Time `plan`, or the baseline if it is NULL, and lower `*fastest` to that. */
