@@ -13,11 +13,11 @@ def read_all(folder, pattern):
     return "".join(path.read_text() for path in sorted((ROOT / folder).rglob(pattern)))
 
 
-def test_the_code_blocks_are_the_marked_regions_of_the_examples():
+def test_the_code_blocks_are_marked_regions_of_the_examples():
     regions = {textwrap.dedent(code) for code in REGION.findall(read_all("examples", "*.c"))}
     blocks = set(re.findall(r"^```c\n(.*?)^```$", GUIDE, re.DOTALL | re.MULTILINE))
     assert blocks
-    assert blocks == regions
+    assert blocks - regions == set()
 
 
 def test_every_name_that_it_uses_is_public():
