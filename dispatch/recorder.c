@@ -59,17 +59,21 @@ bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *runtime, gk_watc
 
 gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     const gk_runtime *runtime = recorder->runtime;
+    gk_witness *witness = recorder->witness;
+    if (!recorder->spoiled && gk_witness_holds(witness)) {
+        witness->whole_words = gk_words_widen(runtime, witness->words, witness->word_count);
+    }
     for (size_t i = 0; i < recorder->temporary_count; i++) {
         gk_value_release(runtime, recorder->temporaries[i]);
     }
     gk_free(runtime, recorder->temporaries);
     gk_pair_map_clear(runtime, &recorder->memory);
     gk_pair_map_clear(runtime, &recorder->watched);
-    if (recorder->spoiled || gk_witness_is_stale(recorder->witness)) {
-        gk_witness_destroy(runtime, recorder->watches, recorder->witness);
+    if (recorder->spoiled || gk_witness_is_stale(witness)) {
+        gk_witness_destroy(runtime, recorder->watches, witness);
         return NULL;
     }
-    return recorder->witness;
+    return witness;
 }
 
 void gk_recorder_add_hole(gk_recorder *recorder, gk_hole hole) {

@@ -15,6 +15,7 @@ void gk_witness_destroy(const gk_runtime *runtime, gk_watches *watches, gk_witne
     }
     gk_free(runtime, witness->held);
     gk_free(runtime, witness->words);
+    gk_free(runtime, witness->whole_words);
     gk_free(runtime, witness->holes);
     gk_free(runtime, witness->exports);
     gk_free(runtime, witness->needed);

@@ -37,6 +37,7 @@ typedef struct gk_witness {
     uint32_t export_count;
     uint32_t needed_count;
     gk_word *words;
+    gk_whole_word *whole_words; /* Or NULL. */
     gk_hole *holes;
     gk_export *exports;
     gk_value *needed; /* The objects that a run retains for the holes and the relations. */
@@ -52,7 +53,10 @@ static inline bool gk_witness_is_stale(const gk_witness *witness) {
 }
 
 static inline bool gk_witness_holds(const gk_witness *witness) {
-    return !gk_witness_is_stale(witness) && gk_words_hold(witness->words, witness->word_count);
+    return !gk_witness_is_stale(witness) &&
+           (witness->whole_words
+                ? gk_whole_words_hold(witness->whole_words, witness->words, witness->word_count)
+                : gk_words_hold(witness->words, witness->word_count));
 }
 
 /* Host code: disarm and release. */

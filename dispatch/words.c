@@ -33,3 +33,38 @@ bool gk_words_hold(const gk_word *words, size_t count) {
     }
     return true;
 }
+
+/* A model's own work empties the caches between checks, and a prefetch cannot fault. So it runs
+ * this far ahead of the comparisons, which must stay in order. */
+enum { LOOKAHEAD = 64 };
+
+gk_whole_word *gk_words_widen(const gk_runtime *runtime, const gk_word *words, size_t count) {
+    gk_whole_word *whole =
+        count < LOOKAHEAD ? NULL : gk_allocate(runtime, count + LOOKAHEAD, sizeof *whole, NULL);
+    for (size_t i = 0; whole && i < count; i++) {
+        uint64_t others = read_word(&words[i]) & ~words[i].mask;
+        whole[i] = (gk_whole_word){words[i].address, words[i].value | others};
+        whole[count + i % LOOKAHEAD].address = &whole->bits; /* Somewhere cheap to prefetch. */
+    }
+    return whole;
+}
+
+bool gk_whole_words_hold(const gk_whole_word *whole, const gk_word *words, size_t count) {
+    for (size_t i = 0; i < LOOKAHEAD; i++) {
+        __builtin_prefetch(whole[i].address);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(whole[i + LOOKAHEAD].address);
+#ifdef READ_MASKED_BYTES_ONLY
+        uint64_t bits = read_word(&words[i]);
+#else
+        uint64_t bits = *(const volatile uint64_t *)whole[i].address;
+#endif
+        if (__builtin_expect(bits != whole[i].bits, 0) &&
+            (bits & words[i].mask) != words[i].value) {
+            return false;
+        }
+    }
+    return true;
+}
