@@ -104,6 +104,19 @@ gk_checks *gk_plan_checks(const gk_plan *plan) {
     return plan->checks;
 }
 
+size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t capacity) {
+    size_t count = 0;
+    for (uint32_t i = 0; plan->sites.lessons && i < plan->program.op_count; i++) {
+        const gk_site *site = plan->sites.lessons[i].site;
+        for (uint32_t j = 0; site && site->latest && j < site->latest->word_count; j++, count++) {
+            if (count < capacity) {
+                addresses[count] = site->latest->words[j].address;
+            }
+        }
+    }
+    return count;
+}
+
 const gk_witness *gk_plan_shared_witness(const gk_plan *plan) {
     return atomic_load_explicit(&plan->shared, memory_order_acquire);
 }

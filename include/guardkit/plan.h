@@ -54,6 +54,12 @@ GK_API gk_checks *gk_plan_checks(const gk_plan *plan);
  *            plan also allocates for each check that runs beside another. */
 GK_API gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err);
 
+/* For measurement: the addresses of the words of the witness that was last used at each place.
+ * Writes up to `capacity` of them, and returns how many there are. They may be dangling.
+ *
+ * Threads: no check of `plan` may be running. */
+GK_API size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t capacity);
+
 GK_END_DECLS
 
 #endif

@@ -38,6 +38,8 @@ class Checker:
     def __call__(self, scope: dict[str, Any], /) -> bool: ...
     def failed_guard(self, scope: dict[str, Any], /) -> str | None:
         """Check, and name a guard that does not hold."""
+    def words(self) -> bytes:
+        """The addresses that its latest witnesses compare, as an array of pointers."""
     def close(self) -> None:
         """Free the guards, as soon as no check is running."""
 

@@ -79,6 +79,17 @@ static PyObject *checker_failed_guard(PyObject *self, PyObject *locals) {
     return check((checker *)self, locals, true);
 }
 
+static PyObject *checker_words(PyObject *object, PyObject *unused) {
+    (void)unused;
+    const gk_plan *plan = ((checker *)object)->plan;
+    size_t count = plan ? gk_plan_list_words(plan, NULL, 0) : 0;
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(void *)));
+    if (bytes && count) {
+        gk_plan_list_words(plan, (const void **)PyBytes_AS_STRING(bytes), count);
+    }
+    return bytes;
+}
+
 static PyObject *checker_close(PyObject *object, PyObject *unused) {
     (void)unused;
     checker *self = (checker *)object;
@@ -119,6 +130,7 @@ gk_checks *gkpy_checker_checks(PyObject *object) {
 
 static PyMethodDef checker_methods[] = {
     {"failed_guard", checker_failed_guard, METH_O, NULL},
+    {"words", checker_words, METH_NOARGS, NULL},
     {"close", checker_close, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
