@@ -1,3 +1,7 @@
+# bare_loop.py compiles this for itself. Building it here puts it before the linters.
+add_library(bare_loop OBJECT bare_loop.c)
+target_compile_definitions(bare_loop PRIVATE _GNU_SOURCE)
+
 # Each bench_*.c is a program of its own, which `make bench` runs.
 file(GLOB sources CONFIGURE_DEPENDS bench_*.c)
 foreach(source IN LISTS sources)

@@ -13,6 +13,7 @@ variant shows the noise, and no cost is reported as smaller than that.
 import argparse
 import contextlib
 import functools
+import inspect
 import itertools
 import json
 import random
@@ -23,6 +24,8 @@ import types
 import numpy as np
 import torch
 import transformers as hf
+
+import bare_loop
 
 SMALL = {"vocab_size": 128, "hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 4}
 FLUSH_BYTES = 96 << 20
@@ -103,7 +106,61 @@ def add():
     return (lambda x, y: x + y), lambda batch: (torch.randn(batch), torch.randn(batch))
 
 
-MODELS = {build.__name__: build for build in (llama, decode, layer, bert, resnet, mlp, add)}
+def with_gradients(model):
+    for parameter in model.parameters():
+        parameter.grad = torch.ones_like(parameter)
+
+
+def adamw():
+    """The optimizer's step over llama's parameters, with new gradients each time."""
+    model, _ = llama()
+    optimizer = torch.optim.AdamW(model.parameters(), foreach=True)
+    step = inspect.unwrap(torch.optim.AdamW.step)  # The frame that Dynamo compiles for step().
+
+    def make_args(_batch):
+        with_gradients(model)
+        return (optimizer,)
+
+    return Holder(model, lambda _, optimizer: step(optimizer)), make_args
+
+
+def training():
+    """Llama's forward pass, with an optimizer's step before each."""
+    model, _ = llama()
+    optimizer = torch.optim.AdamW(model.train().parameters(), lr=1e-9, fused=True)
+
+    def make_args(batch):
+        with_gradients(model)
+        optimizer.step()
+        optimizer.zero_grad()
+        return tokens(batch)
+
+    return model, make_args
+
+
+def renew(module):
+    """Changes all that a witness knows about the module, and nothing that a guard does."""
+    module.__dict__ = {**vars(module), "_parameters": dict(module._parameters)}
+    for name, old in module._parameters.items():
+        if old is not None:
+            module._parameters[name] = torch.nn.Parameter(old.data, old.requires_grad)
+
+
+def drift():
+    """Before each call, the next of llama's modules is renewed."""
+    model, _ = llama()
+    modules = itertools.cycle(model.modules())
+    return model, lambda batch: (renew(next(modules)), tokens(batch))[1]
+
+
+def churn():
+    """Before each call, all of llama's modules are renewed."""
+    model, _ = llama()
+    return model, lambda batch: (model.apply(renew), tokens(batch))[1]
+
+
+WORKLOADS = (llama, decode, layer, bert, resnet, mlp, add, adamw, training, drift, churn)
+MODELS = {build.__name__: build for build in WORKLOADS}
 
 
 @contextlib.contextmanager
@@ -155,7 +212,7 @@ def notices_change(target, flag, run):
 class Variant:
     """One compilation of the model."""
 
-    def __init__(self, model, make_args, batches, dynamic, options=None):
+    def __init__(self, model, make_args, batches, dynamic, options=None, warm_up=WARM_UP_CALLS):
         self.compiles = 0
         self.model = model
         self.inputs = map(make_args, itertools.cycle(batches))
@@ -163,7 +220,7 @@ class Variant:
         self.compiled = torch.compile(
             entry, backend=self.backend, fullgraph=True, dynamic=dynamic, options=options
         )
-        self.repeat(WARM_UP_CALLS * len(batches))
+        self.repeat(warm_up * len(batches))
 
     def backend(self, graph, _example_inputs, **_options):
         self.compiles += 1
@@ -225,16 +282,19 @@ def measure(build, engines=("stock", "guardkit"), dynamic=False, entries=1):
         range(2, 2 + entries),
         dynamic or (None if entries == 1 else False),
     )
-    Variant(
-        *workload
-    )  # Teaches Dynamo which sizes vary, so that every variant gets the same graph.
+    # Teaches Dynamo which sizes vary, so that every variant gets the same graph.
+    Variant(*workload)
     no_guards = {"guard_filter_fn": torch.compiler.skip_all_guards_unsafe}
     variants = {name: Variant(*workload, dict(no_guards)) for name in ("none", "control")}
     for name in engines:
         with ENGINES[name]():
             variants[name] = Variant(*workload)
     compiles = [variant.compiles for variant in variants.values()]
-    warm, cold = sample(variants, 1000), sample(variants, 200, np.zeros(FLUSH_BYTES // 8))
+    flush = np.zeros(FLUSH_BYTES // 8)
+    warm, cold = sample(variants, 1000), sample(variants, 200, flush)
+    results = {"warm": summarize(warm, engines), "cold": summarize(cold, engines)}
+    if "guardkit" in engines:
+        results["limit"] = bare_loop.measure(variants["guardkit"], flush)
     if compiles != [variant.compiles for variant in variants.values()]:
         raise SystemExit("a variant recompiled while it was being timed")
     parameters = list(model.parameters()) if isinstance(model, torch.nn.Module) else []
@@ -242,7 +302,7 @@ def measure(build, engines=("stock", "guardkit"), dynamic=False, entries=1):
         run = functools.partial(variants[name].repeat, WARM_UP_CALLS)
         if not notices_change(parameters[len(parameters) // 2], "requires_grad", run):
             raise SystemExit(f"{name} missed a changed parameter")
-    return {"warm": summarize(warm, engines), "cold": summarize(cold, engines)}
+    return results
 
 
 def main():

@@ -140,6 +140,18 @@ static gkpy_finding prove_getter(gk_recorder *recorder, PyGetSetDescrObject *des
     return GKPY_UNKNOWN;
 }
 
+/* Reading co_lnotab warns, and the names that start otherwise show the specialized bytecode. */
+static bool is_fixed_part_of_code(PyObject *descriptor) {
+    if (!(Py_IS_TYPE(descriptor, &PyMemberDescr_Type) ||
+          Py_IS_TYPE(descriptor, &PyGetSetDescr_Type)) ||
+        PyDescr_TYPE(descriptor) != &PyCode_Type) {
+        return false;
+    }
+    PyObject *name = PyDescr_NAME(descriptor);
+    return PyUnicode_READ_CHAR(name, 0) == 'c' &&
+           PyUnicode_CompareWithASCIIString(name, "co_lnotab") != 0;
+}
+
 static PyObject *prove_own_attribute(gk_recorder *recorder, PyObject *descriptor, PyObject *name) {
     PyObject *value = NULL;
     return gkpy_prove_attribute(recorder, descriptor, name, &value) == GKPY_FOUND ? value : NULL;
@@ -182,6 +194,11 @@ gkpy_finding gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyO
     }
     if (!PyObject_TypeCheck(object, PyDescr_TYPE(descriptor))) {
         return GKPY_UNKNOWN;
+    }
+    if (is_fixed_part_of_code(descriptor)) {
+        return gkpy_prove_code(recorder, (PyCodeObject *)object)
+                   ? found(gkpy_adopt(recorder, kind->tp_descr_get(descriptor, object, NULL)), out)
+                   : GKPY_UNKNOWN;
     }
     return kind == &PyMemberDescr_Type
                ? prove_member(recorder, ((PyMemberDescrObject *)descriptor)->d_member, object, out)
@@ -299,5 +316,5 @@ bool gkpy_lookup_is_quiet(getattrofunc lookup, PyObject *object, PyObject *name)
     PyObject *inherited = _PyType_Lookup(Py_TYPE(object), name);
     return !inherited || !Py_TYPE(inherited)->tp_descr_get || PyFunction_Check(inherited) ||
            Py_IS_TYPE(inherited, &PyMemberDescr_Type) || PyFunction_Check(object) ||
-           PyCell_Check(object);
+           PyCell_Check(object) || is_fixed_part_of_code(inherited);
 }

@@ -320,12 +320,9 @@ gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyOb
     frame at = {.recorder = recorder, .function = (PyFunctionObject *)function};
     at.code = (PyCodeObject *)gkpy_prove_field(recorder, function, &at.function->func_code);
     calls = nesting ? calls + 1 : 1;
-    if (nesting == MAX_NESTING || calls > MAX_CALLS || !at.code->co_version) {
+    if (nesting == MAX_NESTING || calls > MAX_CALLS || !gkpy_prove_code(recorder, at.code)) {
         return GKPY_UNKNOWN;
     }
-    /* No two code objects have one version. Holding the code would keep its entries alive. */
-    gk_recorder_memory(recorder, &at.code->co_version, &at.code->co_version,
-                       sizeof at.code->co_version);
     if (bind_arguments(&at, args, count)) {
         nesting++;
         interpret(&at);

@@ -21,6 +21,16 @@ static inline int PyWeakref_GetRef(PyObject *reference, PyObject **out) {
 }
 #endif
 
+/* A number that no other code object has, or NULL. */
+static inline const uint32_t *gkpy_code_version(const PyCodeObject *code) {
+#if PY_VERSION_HEX >= 0x030C0000
+    return code->co_version ? &code->co_version : NULL;
+#else
+    (void)code;
+    return NULL;
+#endif
+}
+
 #if PY_VERSION_HEX < 0x030C0000
 static inline PyObject *PyType_GetDict(PyTypeObject *type) {
     return Py_XNewRef(type->tp_dict);

@@ -39,6 +39,15 @@ bool gkpy_prove_behaviour(gk_recorder *recorder, PyObject *object) {
     return gkpy_prove_class(recorder, Py_TYPE(object));
 }
 
+bool gkpy_prove_code(gk_recorder *recorder, PyCodeObject *code) {
+    /* Holding the code instead would keep its entries alive. */
+    const uint32_t *version = gkpy_code_version(code);
+    if (version) {
+        note(recorder, (PyObject *)code, version, sizeof *version);
+    }
+    return version;
+}
+
 PyObject *gkpy_prove_field(gk_recorder *recorder, PyObject *owner, PyObject *const *field) {
     note(recorder, owner, field, sizeof *field);
     return *field;

@@ -32,6 +32,9 @@ bool gkpy_prove_behaviour(gk_recorder *recorder, PyObject *object);
 bool gkpy_prove_inherits(gk_recorder *recorder, PyObject *object, PyTypeObject *base,
                          const char *name);
 
+/* The code object, which never changes, stays the same one. Its type has been proved. */
+bool gkpy_prove_code(gk_recorder *recorder, PyCodeObject *code);
+
 /* The pointer at `field`, inside `owner`, stays as it is. It may be NULL. */
 PyObject *gkpy_prove_field(gk_recorder *recorder, PyObject *owner, PyObject *const *field);
 

@@ -1,0 +1,192 @@
+"""What guardkit costs besides a check: compile time, memory, writes to watched dicts, and the
+recordings that a median hides. Each figure stands beside stock's from the same run.
+
+    bench_overheads.py               # all of it, which takes several minutes
+    bench_overheads.py writes churn
+"""
+
+import argparse
+import contextlib
+import ctypes
+import gc
+import statistics
+import sys
+import time
+import types
+
+import torch
+import transformers as hf
+from torch._dynamo.guards import CheckFunctionManager
+
+import guard_cost
+
+ENGINES = ("stock", "guardkit")
+
+
+def report(what, figure, target, met):
+    print(f"{what}: {figure} (target: {target}) {'met' if met else 'MISSED'}", flush=True)
+
+
+def llama(layers):
+    options = {"num_key_value_heads": 2, "use_cache": False, **guard_cost.SMALL}
+    return hf.LlamaForCausalLM(hf.LlamaConfig(num_hidden_layers=layers, **options)).eval()
+
+
+class Mallinfo(ctypes.Structure):
+    _fields_ = tuple((f"field{index}", ctypes.c_size_t) for index in range(10))
+
+
+def heap_bytes():
+    """All that malloc has handed out."""
+    gc.collect()
+    libc = ctypes.CDLL(None)
+    libc.mallinfo2.restype = Mallinfo
+    info = libc.mallinfo2()
+    return info.field4 + info.field7  # Mapped blocks, and those in use in the heap.
+
+
+@contextlib.contextmanager
+def timed_guard_building(seconds):
+    """Adds to `seconds` the time that Dynamo, and guardkit in it, takes to build guards."""
+    build = CheckFunctionManager.__init__
+
+    def timed(*args, **keywords):
+        start = time.perf_counter()
+        build(*args, **keywords)
+        seconds.append(time.perf_counter() - start)
+
+    CheckFunctionManager.__init__ = timed
+    try:
+        yield
+    finally:
+        CheckFunctionManager.__init__ = build
+
+
+def compile_llama(engine, model):
+    """The compiled function, and the seconds until it had compiled and recorded its witnesses."""
+    compiled = torch.compile(guard_cost.own_copy(guard_cost.call), backend="eager", fullgraph=True)
+    building = []
+    with guard_cost.ENGINES[engine](), timed_guard_building(building):
+        start = time.perf_counter()
+        for _ in range(3):
+            compiled(model, guard_cost.tokens(2))
+        return compiled, time.perf_counter() - start, sum(building)
+
+
+def compile_time():
+    """The rest of a compilation is the same for both, and varies by more than the difference."""
+    model, runs = llama(32), {engine: [] for engine in ENGINES}
+    compile_llama("guardkit", model)
+    for engine in ENGINES * 3:
+        torch._dynamo.reset()
+        gc.collect()
+        runs[engine].append(compile_llama(engine, model)[1:])
+    (stock, stock_guards), (ours, our_guards) = (
+        map(statistics.median, zip(*runs[engine], strict=True)) for engine in ENGINES
+    )
+    print(f"llama compiles in {stock:.2f} s under stock and {ours:.2f} s under guardkit")
+    print(f"of which guards: {stock_guards:.2f} s and {our_guards:.2f} s")
+    added = (our_guards - stock_guards) / stock
+    report("compile time added", f"{added:.1%}", "5%", added <= 0.05)
+
+
+def entry_bytes(compiled):
+    """What closing the entry's checker frees: everything that guardkit holds for it."""
+    code = compiled.__wrapped__.__code__
+    (entry,) = torch._dynamo.eval_frame._debug_get_cache_entry_list(code)
+    before, blocks = heap_bytes(), sys.getallocatedblocks()
+    entry.guard_manager.cache_entry = None
+    freed = before - heap_bytes()
+    return freed + (blocks - sys.getallocatedblocks()) * 128  # A generous mean for small objects.
+
+
+def growth():
+    figures = {}
+    for layers in (32, 320):
+        torch._dynamo.reset()
+        model, variants, heaps = llama(layers), {}, {}
+        workload = (model, guard_cost.tokens, [2], None)
+        no_guards = {"guard_filter_fn": torch.compiler.skip_all_guards_unsafe}
+        for name in ("none", *ENGINES):
+            before = heap_bytes()
+            with guard_cost.ENGINES.get(name, contextlib.nullcontext)():
+                variants[name] = guard_cost.Variant(
+                    *workload, no_guards if name == "none" else None
+                )
+            heaps[name] = heap_bytes() - before
+        calls = guard_cost.sample(variants, 300)
+        times = [calls[name] - calls["none"] for name in ENGINES]
+        figures[layers] = (*times, heaps["stock"], entry_bytes(variants["guardkit"].compiled))
+        row = "{} layers: stock {:.0f} us, guardkit {:.1f} us; stock {:.1f} MB, guardkit {:.2f} MB"
+        print(row.format(layers, *times, *(size / 1e6 for size in figures[layers][2:])), flush=True)
+    report(
+        "memory of llama's entry", f"{figures[32][3] / 1e6:.2f} MB", "3 MB", figures[32][3] <= 3e6
+    )
+    ratios = [large / small for large, small in zip(figures[320], figures[32], strict=True)]
+    for what, stock, ours in (("time", *ratios[:2]), ("memory", *ratios[2:])):
+        report(f"growth of {what}", f"{ours:.1f}x", f"stock's {stock:.1f}x", ours <= stock)
+
+
+def writes():
+    """A loop that stores to a global, in globals that a witness watches and in ones it does not."""
+
+    def count(times):
+        global counter
+        for counter in range(times):  # noqa: B007
+            pass
+
+    watched, plain = ({**globals(), "SCALE": "ab"} for _ in range(2))
+    scale = types.FunctionType((lambda x: x * len(SCALE)).__code__, watched)  # noqa: F821
+    with guard_cost.guardkit_enabled():
+        compiled = torch.compile(scale, backend="eager")
+        for _ in range(10):
+            compiled(torch.ones(1))
+
+    def nanoseconds(names):
+        loop = types.FunctionType(count.__code__, names)
+        start = time.perf_counter_ns()
+        loop(100_000)
+        return (time.perf_counter_ns() - start) / 100_000
+
+    added = statistics.median(nanoseconds(watched) - nanoseconds(plain) for _ in range(51))
+    report("a write to a watched dict", f"{added:.1f} ns more", "20 ns", added <= 20)
+
+
+def churn():
+    """The mean call from the very first, so that every recording that was in vain is counted."""
+    for build in (guard_cost.drift, guard_cost.churn):
+        torch._dynamo.reset()
+        model, make_args = build()
+        variants = {}
+        for engine in ENGINES:
+            with guard_cost.ENGINES[engine]():
+                variants[engine] = guard_cost.Variant(model, make_args, [2], None, warm_up=1)
+        calls = [[variants[engine].time_us() for engine in ENGINES] for _ in range(2000)]
+        stock, ours = map(statistics.mean, zip(*calls, strict=True))
+        report(
+            f"{build.__name__}, mean call",
+            f"{ours:.0f} us",
+            f"stock's {stock:.0f} us",
+            ours <= stock,
+        )
+
+
+PARTS = {part.__name__: part for part in (writes, churn, compile_time, growth)}
+
+
+@torch.no_grad()
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(PARTS)}")
+    chosen = parser.parse_args().parts or PARTS
+    if unknown := sorted(set(chosen) - set(PARTS)):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    torch.set_num_threads(1)
+    for name in chosen:
+        PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()
