@@ -8,6 +8,7 @@ import pytest
 import guardkit
 import mutations
 from harness import HAS_WITNESSES
+from mutation_causes import CAUSES
 
 (STALE_ON_STOCK,) = json.loads(Path(__file__).with_name("stale_on_stock.json").read_text()).values()
 
@@ -45,8 +46,13 @@ def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
         return result
 
     monkeypatch.setattr(mutations, "_outcome", checked_outcome)
+    earlier = guardkit.misses()
     result, hits = run_noting_witnesses(name, verified, monkeypatch)
     assert not any(disagreements)
+    reports = [str(miss) for miss in guardkit.misses() if miss not in earlier]
+    if reports or result["compiles"] > 1:
+        assert CAUSES.get(name, "") in reports[0]
+        assert name in CAUSES or name in mutations.BENIGN or name in STALE_ON_STOCK
     if not result["correct"] and name not in STALE_ON_STOCK:
         guardkit.disable()  # Other versions of PyTorch get other cases wrong.
         assert mutations.run(name) == result

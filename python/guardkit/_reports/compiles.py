@@ -3,23 +3,23 @@
 Dynamo compiles only when no entry has matched, so none of this runs on a hit.
 """
 
-import contextlib
 import functools
 import inspect
 import json
-import logging
 import time
-from collections.abc import Callable, Iterator
+import types
+from collections.abc import Callable
 from typing import Any
 
-from torch._dynamo import cache_size, convert_frame
+import torch
+from torch._dynamo import cache_size, convert_frame, external_utils
 from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
 
 from guardkit import _guards
 from guardkit._dynamo import seam
 from guardkit._dynamo.entry import ServedGuards
-from guardkit._reports import files, journal, names, notes
-from guardkit._reports.notes import Finding, Notes
+from guardkit._reports import files, journal, names, notes, spelling
+from guardkit._reports.notes import Finding, Notes, harmless
 from guardkit._reports.speaker import Speaker, redefinition_remedy
 from guardkit.reports import Compilation, Guard, Miss
 
@@ -27,13 +27,18 @@ from guardkit.reports import Compilation, Guard, Miss
 _DEATH = "guardkit_death"
 
 
-@contextlib.contextmanager
-def _harmless() -> Iterator[None]:
-    """A report that cannot be made must not stop the program."""
-    try:
-        yield
-    except Exception:
-        logging.getLogger("guardkit").warning("A compilation could not be reported", exc_info=True)
+def _place_of(code: types.CodeType, scope: dict[str, Any]) -> journal.Place:
+    """Dynamo compiles PyTorch's own modules and functions through a wrapper, which is no name."""
+    name = code.co_qualname
+    if code.co_filename == external_utils.__file__ and name.startswith("wrap_inline."):
+        wrapped = scope.get("fn")
+        if issubclass(type(wrapped), torch.nn.Module):
+            name = f"{type(wrapped).__qualname__}.forward"
+            wrapped = inspect.getattr_static(type(wrapped), "forward")
+        else:
+            name = spelling.identify(wrapped).removeprefix("function ")
+        code = wrapped.__code__ if type(wrapped) is types.FunctionType else code
+    return name, code.co_filename, code.co_firstlineno
 
 
 def _notes_of(guards: Any) -> Notes | None:
@@ -65,8 +70,7 @@ def _state_of(entry: Any, given: dict[str, Any]) -> _guards.Checker | Finding:
 
 class _Compilation:
     def __init__(self, given: dict[str, Any]) -> None:
-        code = given["code"]
-        self.place = (code.co_qualname, code.co_filename, code.co_firstlineno)
+        self.place = _place_of(given["code"], given["locals"])
         self.compile_id = str(given["compile_id"])
         self.notes = Notes()
         self.speaker = Speaker([self.notes])
@@ -75,11 +79,11 @@ class _Compilation:
         self.nearest: Any = None  # Its GuardManagerWrapper.
         self.left_before = seam.state.left_to_dynamo.copy()
         self.index: int | None = None  # In the recording.
-        with _harmless():
+        with harmless:
             self._explain(given)
         self.began = time.monotonic()
         if journal.recording:
-            with _harmless():
+            with harmless:
                 self._record(journal.recording, "unfinished", self._miss(0.0), None)
 
     def _explain(self, given: dict[str, Any]) -> None:
@@ -166,8 +170,9 @@ def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
         finally:
             notes.state.notes = outer
             if compilation:
-                with _harmless():
+                with harmless:
                     compilation.finish(result)
+                names.for_user.cache_clear()
 
     return compile_and_report
 
@@ -185,8 +190,8 @@ def _note_death(invalidate: Callable[..., None]) -> Callable[..., None]:
         old = getattr(self, "guard_manager", None)
         known = _notes_of(old)
         invalidate(self, obj_str)
-        if known and obj_str in known.watched and self.guard_manager is not old:
-            address = known.watched[obj_str]
+        address = known.watched.get(obj_str, 0) if known else 0
+        if known and address in known.identities and self.guard_manager is not old:
             dead = known.identities[address]
             finding = Finding(
                 names.for_user(obj_str).removesuffix(".__code__"),

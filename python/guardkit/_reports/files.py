@@ -40,10 +40,8 @@ def _reader(kind: Any, name: str) -> Callable[[Any], Any]:
         return lambda value: tuple(map(item, checked(value, list)))
     if not isinstance(kind, type) or not dataclasses.is_dataclass(kind):
         return lambda value: kind(checked(value, kind, int if kind is float else kind))
-    members = [
-        (field.name, _reader(field.type, field.name), field.default)
-        for field in dataclasses.fields(kind)
-    ]
+    fields: Any = dataclasses.fields(kind)
+    members = [(field.name, _reader(field.type, field.name), field.default) for field in fields]
     return lambda value: kind(
         *(
             read(checked(value, dict).get(key, None if default is dataclasses.MISSING else default))
@@ -54,7 +52,7 @@ def _reader(kind: Any, name: str) -> Callable[[Any], Any]:
 
 def convert(kind: type[_T], value: object) -> _T:
     """Parsed JSON as one of the classes of guardkit.reports. Unknown members are ignored."""
-    result: _T = _reader(kind, kind.__name__)(value)
+    result: _T = _reader(typing.cast(Any, kind), kind.__name__)(value)
     return result
 
 

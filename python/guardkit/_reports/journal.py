@@ -75,7 +75,7 @@ _accounts: dict[Place, Account] = {}
 
 def account_of(place: Place) -> Account:
     """The caller holds `lock`. The function that was compiled longest ago makes room."""
-    account = _accounts[place] = _accounts.pop(place, None) or Account()
+    account = _accounts[place] = _accounts.pop(place, Account())
     if len(_accounts) > _MOST_FUNCTIONS:
         del _accounts[next(iter(_accounts))]
     return account

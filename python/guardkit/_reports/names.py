@@ -1,5 +1,6 @@
 """Dynamo's names and code as the user would write them, and free of addresses."""
 
+import functools
 import re
 
 _WORD = r"([^\W\d]\w*)"
@@ -29,6 +30,7 @@ _REWRITES = [
 _ADDRESSES = re.compile(r"\b0x[0-9a-f]{6,}|(?<![\d.])\d{14,15}(?![\d.])(?:_c\d+)?")
 
 
+@functools.lru_cache(maxsize=1 << 14)  # Emptied after each compilation.
 def for_user(text: str) -> str:
     if count := text.count(_GENERIC_ATTRIBUTE):
         text = re.sub(r", '(\w+)'\)", r".\1", text.replace(_GENERIC_ATTRIBUTE, ""), count=count)

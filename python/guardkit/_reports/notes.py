@@ -5,6 +5,7 @@ Notes are taken while Dynamo builds the entry's guards. They keep no object of t
 
 import contextlib
 import dataclasses
+import logging
 import threading
 from collections.abc import Iterator
 from traceback import FrameSummary
@@ -35,6 +36,10 @@ class Identity(NamedTuple):
 
     name: str
     definition: str = ""
+
+    @classmethod
+    def of(cls, target: object) -> "Identity":
+        return cls(spelling.identify(target), spelling.definition(target))
 
 
 class TensorFacts(NamedTuple):
@@ -73,6 +78,21 @@ class _State(threading.local):
 state = _State()
 
 
+class _Harmless:
+    """A report that cannot be made must not stop the program."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, Exception):
+            logging.getLogger("guardkit").warning("A report is incomplete", exc_info=error)
+        return isinstance(error, Exception)
+
+
+harmless = _Harmless()
+
+
 @contextlib.contextmanager
 def strict() -> Iterator[None]:
     """The guards that are added inside are reported as ones that stock Dynamo lacks."""
@@ -91,9 +111,8 @@ def guard_added(guard: int) -> None:
 def object_guarded(target: object, source: str) -> None:
     if (notes := state.notes) and id(target) not in notes.identities:
         notes.watched[source] = id(target)
-        notes.identities[id(target)] = Identity(
-            spelling.identify(target), spelling.definition(target)
-        )
+        with harmless:
+            notes.identities[id(target)] = Identity.of(target)
 
 
 def _tensor_facts(args: tuple[Any, ...]) -> TensorFacts:
@@ -112,7 +131,7 @@ def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack:
     if not (notes := state.notes):
         return
     if method == "add_tensor_match_guard":
-        with torch._C.DisableTorchFunction():
+        with harmless, torch._C.DisableTorchFunction():
             notes.tensors[guard] = _tensor_facts(args)
         return
     if kind in ("type", "id"):

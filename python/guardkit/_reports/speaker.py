@@ -61,8 +61,7 @@ def _identity(asked: _Inquiry, aspect: str, part: Callable[[Any], object]) -> li
     aspect = "code" if asked.sources[0].endswith(".__code__") else aspect
     if not asked.values:
         return [Finding(subject, aspect, old.name)]
-    target = part(asked.values[0])
-    new = Identity(spelling.identify(target), spelling.definition(target))
+    new = Identity.of(part(asked.values[0]))
     if new == old:
         actual = f"another {new.name}{new.definition}"
         return [Finding(subject, aspect, "".join(old), actual, redefinition_remedy(new.name))]

@@ -29,10 +29,18 @@ _BRACKETS: dict[type, str] = {
 }
 
 
+def _module(kind: type) -> str:
+    try:
+        module = vars(type)["__module__"].__get__(kind)
+    except AttributeError:
+        return ""
+    return module if type(module) is str else ""
+
+
 def class_name(kind: type) -> str:
-    module = vars(type)["__module__"].__get__(kind) if "__module__" in _members(kind) else None
+    module = _module(kind)
     name: str = vars(type)["__qualname__"].__get__(kind)
-    if type(module) is str and module.partition(".")[0] == "torch":
+    if module.partition(".")[0] == "torch":
         return f"torch.{'nn.' if module.startswith('torch.nn.') else ''}{name}"
     return name
 
@@ -69,7 +77,7 @@ def definition(value: Any) -> str:
 
 def _fields(value: object) -> dict[Any, Any]:
     """Those that are stored in the object itself."""
-    fields = {}
+    fields: dict[Any, Any] = {}
     for base in vars(type)["__mro__"].__get__(type(value))[:-1]:
         for name, member in _members(base).items():
             is_dict = name == "__dict__" and type(member) is types.GetSetDescriptorType
@@ -90,7 +98,7 @@ def _join(items: Iterable[str], count: int) -> str:
 def _tensor(tensor: torch.Tensor) -> str:
     with torch._C.DisableTorchFunction():
         shape = "nested" if tensor.is_nested else list(torch._C.TensorBase.size(tensor))
-        return f"{class_name(type(tensor))}({shape}, {vars(torch._C.TensorBase)['dtype'].__get__(tensor)})"
+        return f"{class_name(type(tensor))}({shape}, {tensor.dtype})"
 
 
 def _scalar(value: Any) -> str | None:
@@ -101,7 +109,7 @@ def _scalar(value: Any) -> str | None:
     if kind in (str, bytes):
         cut = f"... (length {len(value)})" if len(value) > _MOST_CHARACTERS else ""
         return repr(value[:_MOST_CHARACTERS]) + cut
-    module = vars(type)["__module__"].__get__(kind)
+    module = _module(kind)
     is_numpy_scalar = module == "numpy" and not hasattr(kind, "__len__")
     return repr(value) if module in _PLAIN_MODULES or is_numpy_scalar else None
 
@@ -121,9 +129,9 @@ def _container(value: Any, depth: int) -> str | None:
         items = (spell(item, depth - 1) for item in base.__iter__(value))
     if base in (set, frozenset):  # Their order changes from run to run.
         items = (item for item in sorted(itertools.islice(items, 1000)))
-    opening, closing = _BRACKETS.get(base, "{}")
+    brackets = _BRACKETS.get(base, "{}")
     inside = _join(items if depth > 0 else (), count) + "," * (base is tuple and count == 1)
-    text = f"{opening}{inside}{closing}"
+    text = brackets[0] + inside + brackets[1]
     is_literal = kind in (dict, list, tuple) or (kind is set and count)
     return text if is_literal else f"{class_name(kind)}({text})"
 
@@ -139,7 +147,7 @@ def spell(value: Any, depth: int = 2) -> str:
         return text
     for base in (int, float, str):
         if issubclass(kind, base):
-            return f"{class_name(kind)}({spell(base.__getnewargs__(value)[0])})"  # type: ignore[attr-defined]
+            return f"{class_name(kind)}({spell(base.__getnewargs__(value)[0])})"
     fields = {k: v for k, v in _fields(value).items() if type(k) is str and k[:1] != "_"}
     shown = _join((f"{k}={spell(v, depth - 1)}" for k, v in fields.items()), len(fields))
     return f"{class_name(kind)}({shown})" if fields else text

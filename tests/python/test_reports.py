@@ -1,0 +1,298 @@
+"""What guardkit.misses() and guardkit.summary() say."""
+
+import dataclasses
+import gc
+import logging
+import weakref
+
+import pytest
+import torch
+from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
+
+import guardkit
+from guardkit._dynamo import tree
+from guardkit._reports import names, notes, spelling
+
+
+@pytest.fixture(autouse=True)
+def enabled(totals, caplog):
+    guardkit.enable()
+    yield
+    assert [r for r in caplog.get_records("call") if r.name == "guardkit"] == []
+
+
+def compiled(function, **options):
+    return torch.compile(function, backend="eager", **options)
+
+
+def miss_between(function, first, second, **options):
+    """The one miss that comes of calling `function` with each list of arguments."""
+    before = guardkit.misses()
+    run = compiled(function, **options)
+    run(*first)
+    assert guardkit.misses() == before
+    run(*second)
+    assert guardkit.misses()[-1] not in before
+    return guardkit.misses()[-1]
+
+
+def summary_of(function):
+    [found] = [
+        each for each in guardkit.summary().functions if each.function == function.__qualname__
+    ]
+    return found
+
+
+class Layer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = 1.0
+
+    def forward(self, x):
+        return x * self.scale
+
+
+class Model(nn.Module):
+    def __init__(self, count):
+        super().__init__()
+        self.layers = nn.ModuleList(Layer() for _ in range(count))
+
+    def forward(self, x):
+        for layer in self.layers:
+            x = layer(x)
+        return x
+
+
+def test_one_report_gives_every_cause_and_the_diff():
+    model = Model(32)
+    run = compiled(model, dynamic=False)
+    run(torch.ones(4, 2))
+    for layer in model.layers:
+        layer.scale = 2.0
+    with torch.no_grad():
+        run(torch.ones(5, 2, dtype=torch.float64))
+    miss = guardkit.misses()[-1]
+    assert (miss.function, miss.compile_id, miss.nearest) == ("Model.forward", "0/1", "0/0")
+    assert [str(cause) for cause in miss.causes] == [
+        "x (dtype): expected torch.float32, got torch.float64",
+        "x (shape): expected [4, 2], got [5, 2]",
+        "grad mode: expected enabled, got disabled",
+        "self.layers[*].scale: expected 1.0, got 2.0 [32 times]",
+    ]
+    assert "torch._dynamo.mark_dynamic(x, 0)" in miss.causes[1].remedy
+    assert "make it a tensor" in miss.causes[3].remedy
+    assert [frame.text for frame in miss.causes[3].stack] == [
+        "x = layer(x)",
+        "return x * self.scale",
+    ]
+    assert miss.causes[3].stack[-1].file == __file__
+    assert [(each.pattern, each.count) for each in miss.changes] == [
+        ("grad mode", 1),
+        ("self.layers[*].scale", 32),
+        ("x", 1),
+    ]
+    assert "0 added, 0 dropped, 34 changed" in str(miss)
+    assert "  4. self.layers[0].scale: expected 1.0, got 2.0 [32 times" in str(miss)
+
+
+def test_the_nearest_entry_is_explained_whatever_was_used_last():
+    run = compiled(lambda x, a, b, c: x * len(a + b + c))
+    for words in ("aaa", "bbb", "ccc", "aaa", "bbz"):
+        run(torch.ones(1), *words)
+    miss = guardkit.misses()[-1]
+    assert (miss.nearest, miss.entries) == ("0/1", 3)
+    assert [str(cause) for cause in miss.causes] == ["c: expected 'b', got 'z'"]
+
+
+def test_a_shape_guard_has_the_line_that_branched():
+    def function(x):
+        y = x + 1
+        if y.shape[0] > 4:
+            return y
+        return x
+
+    [cause] = miss_between(function, [torch.ones(8)], [torch.ones(3)], dynamic=True).causes
+    assert (cause.stack[-1].file, cause.stack[-1].text) == (__file__, "if y.shape[0] > 4:")
+
+
+def test_inference_mode_is_named_once_for_all_tensors():
+    model = nn.Sequential(nn.Linear(2, 2), nn.Linear(2, 2))
+    run = compiled(lambda x: model(x))
+    with torch.no_grad():
+        run(torch.ones(2))
+    with torch.inference_mode():
+        run(torch.ones(2))
+    assert [str(cause) for cause in guardkit.misses()[-1].causes] == [
+        "inference mode: expected disabled, got enabled"
+    ]
+
+
+def test_strides_are_named_where_the_shape_fits():
+    [cause] = miss_between(torch.sin, [torch.ones(2, 3)], [torch.ones(3, 2).t()]).causes
+    assert (cause.aspect, cause.expected, cause.actual) == ("strides", "[3, 1]", "[1, 2]")
+
+
+def make_settings():
+    class Settings:
+        k = 2
+
+    return Settings()
+
+
+def make_function():
+    scope = {}
+    exec("def double(x): return x * 2", scope)
+    return scope["double"]
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+@pytest.mark.parametrize(
+    ("function", "make", "name"),
+    [
+        (lambda x, s: x * s.k, make_settings, "class make_settings.<locals>.Settings"),
+        (lambda x, f: f(x), make_function, "function double"),
+    ],
+)
+def test_a_redefinition_is_named_with_its_remedy(function, make, name, is_kept):
+    run, first = compiled(function), make()
+    run(torch.ones(1), first)
+    if not is_kept:
+        del first
+        gc.collect()
+    run(torch.ones(1), make())
+    [cause] = guardkit.misses()[-1].causes
+    assert name in cause.actual
+    assert "is redefined on every call" in cause.remedy
+    assert cause.stack
+
+
+def test_another_backend_is_a_cause():
+    def function(x):
+        return x + 1
+
+    for backend in ("eager", lambda graph, _: graph.forward):
+        torch.compile(function, backend=backend)(torch.ones(1))
+    [cause] = guardkit.misses()[-1].causes
+    assert cause.aspect == "backend"
+
+
+def test_an_entry_that_dynamo_checks_has_its_first_failure(monkeypatch):
+    def refuse(_):
+        raise tree.UntranslatableError("a test said so")
+
+    def function(x, k):
+        return x * len(k)
+
+    monkeypatch.setattr(tree.Tree, "audit", refuse)
+    [cause] = miss_between(function, [torch.ones(1), "a"], [torch.ones(1), "b"]).causes
+    assert cause.actual == "the first to fail is k == 'a'"
+    assert "Left to Dynamo: a test said so" in str(summary_of(function))
+
+
+def test_a_strict_guard_says_that_stock_lacks_it():
+    with notes.strict():
+        miss = miss_between(lambda x, k: x * len(k), [torch.ones(1), "a"], [torch.ones(1), "b"])
+    assert "stock Dynamo would have missed" in miss.causes[0].note
+
+
+def test_no_object_is_kept_alive():
+    model, x = Model(2), torch.ones(3)
+    miss_between(lambda m, x: m(x), [Model(1), torch.ones(2)], [model, x])
+    references = [weakref.ref(model), weakref.ref(x)]
+    del model, x
+    gc.collect()
+    assert [reference() for reference in references] == [None, None]
+
+
+def test_a_hostile_or_huge_value_does_no_harm():
+    class Hostile:
+        def __init__(self):
+            self.text, self.me = "\x1b[2J" * 10_000, self
+
+        def __repr__(self):
+            raise SystemExit
+
+    miss = miss_between(
+        lambda x, k: x * (k is None), [torch.ones(1), None], [torch.ones(1), Hostile()]
+    )
+    assert "Hostile(text='\\x1b[2J" in miss.causes[0].actual
+    assert "\x1b" not in str(miss)
+    assert len(miss.causes[0].actual) < 300
+
+
+@dataclasses.dataclass(slots=True)
+class Point:
+    x: int
+    weights: object
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (10**5000, "<int of 16610 bits>"),
+        (list(range(10**5)), "[0, 1, 2, 3, 4, 5, 6, 7, ... 99992 more]"),
+        ({"b", "a"}, "{'a', 'b'}"),
+        ((torch.bfloat16,), "(torch.bfloat16,)"),
+        (torch.Size([2, 3]), "torch.Size((2, 3))"),
+        (Point(1, [torch.ones(2)]), "Point(weights=[torch.Tensor([2], torch.float32)], x=1)"),
+        (logging.getLogger, "function getLogger"),
+        (nn.ReLU(), "<torch.nn.ReLU object>"),
+        (object(), "<object object>"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_values_are_spelled_without_touching_tensors(value, text):
+    class Untouchable(TorchDispatchMode):
+        def __torch_dispatch__(self, *_):
+            raise AssertionError
+
+    with Untouchable():
+        assert spelling.spell(value) == text
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("L['self'].__dict__['_modules']['layers']._modules['3'].scale", "self.layers[3].scale"),
+        ("L['self']._modules['heads']._modules['a b']._buffers['m']", "self.heads['a b'].m"),
+        ("object.__getattribute__(object.__getattribute__(L['a'], 'b'), 'c')[0]", "a.b.c[0]"),
+        ("G['__import_torch_dot_nn'].Linear", "torch.nn.Linear"),
+        ("G['__builtins_dict___12']['len']", "len"),
+        ("L['URL']['key']", "URL['key']"),
+        ("___check_obj_id(L['f'], 140038403178064)", "check_obj_id(f, <address>)"),
+    ],
+)
+def test_sources_are_named_as_the_user_would(source, name):
+    assert names.for_user(source) == name
+
+
+def test_the_list_is_bounded_and_a_refused_recompile_is_in_it():
+    run = compiled(lambda x, k: x * len(k))
+    run(torch.ones(1), "")
+    with torch._dynamo.config.patch(error_on_recompile=True):
+        for index in range(110):
+            with pytest.raises(torch._dynamo.exc.RecompileError):
+                run(torch.ones(1), str(index))
+    assert [miss.causes[0].actual for miss in guardkit.misses()] == [
+        f"'{index}'" for index in range(10, 110)
+    ]
+
+
+def test_the_summary_counts_ranks_and_survives_a_reset():
+    def step(x, name, rare):
+        return x * len(name + rare)
+
+    run = compiled(step)
+    with torch._dynamo.config.patch(recompile_limit=3):
+        for name, rare in ("aa", "aa", "aa", "ba", "ba", "cb", "db"):
+            run(torch.ones(1), name, rare)
+    live = summary_of(step)
+    torch._dynamo.reset()
+    assert summary_of(step) == live
+    assert (live.entries, live.hits, live.misses, live.limit) == (3, 3, 3, "recompile_limit")
+    assert [(cost.cause.source, cost.misses) for cost in live.causes] == [("name", 3), ("rare", 1)]
+    recompiles = sum(miss.seconds for miss in guardkit.misses()[-3:])
+    assert sum(cost.seconds for cost in live.causes) == pytest.approx(recompiles)
+    assert "3 entries, 3 hits, 3 misses" in str(guardkit.summary())
+    assert "It reached recompile_limit" in str(guardkit.misses()[-1])
