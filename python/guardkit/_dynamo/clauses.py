@@ -7,7 +7,7 @@ import ast
 import builtins
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -55,6 +55,7 @@ _FOLDING_FUNCTIONS: dict[object, str] = {
     torch.sym_max: "MAX",
     torch.sym_min: "MIN",
 }
+_FLOAT_OPERATIONS = ("DIV", "POW", "SQRT", "TO_FLOAT")
 _TENSOR_METHODS = {
     name: vars(torch._C.TensorBase)[name] for name in ("size", "stride", "storage_offset")
 }
@@ -89,6 +90,7 @@ class _Lowering:
         self.tree, self.names = tree, names
         self.nodes: list[tuple[str, object]] = []
         self.operands: list[Node] = []
+        self.numbers: set[Node] = set()  # The operands that are not a tensor's dimensions.
         self.may_skip = False  # Whether Python might not evaluate what is being lowered.
 
     def object(self, node: ast.expr) -> Node:
@@ -104,7 +106,9 @@ class _Lowering:
                 key, spelling = name, f"{{}}.{name}"
             case ast.Subscript(base, ast.Constant(str() | int() as key)):
                 parent, spelling = self.object(base), f"{{}}[{accessors.spell_key(key)}]"
-                is_dict = parent in (tree.scope, tree.globals)
+                is_dict = parent is tree.scope or (
+                    parent is tree.globals and type(tree.globals_dict) is dict
+                )
                 kind = "dict_item" if is_dict else _EXACT_ITEMS.get(parent.exact_type or 0, "")
                 if not kind or (kind != "dict_item" and type(key) is not int):
                     kind = "subscript"
@@ -124,7 +128,9 @@ class _Lowering:
                 return self.tree.child(self._impl(base), name, f"{{}}.{name}()[{dim}]", dim)
             case ast.Call(ast.Attribute(base, "storage_offset" as name), [], []):
                 return self.tree.child(self._impl(base), name, f"{{}}.{name}()")
-        return self.tree.child(self.object(node), "number", "{}")
+        number = self.tree.child(self.object(node), "number", "{}")
+        self.numbers.add(number)
+        return number
 
     def _impl(self, tensor: ast.expr) -> Node:
         return self.tree.child(self.object(tensor), "impl", "{}", _TENSOR_METHODS)
@@ -146,6 +152,25 @@ class _Lowering:
         outer, self.may_skip = self.may_skip, True
         self.lower(node)
         self.may_skip = outer
+
+    def _may_be_float(self, nodes: list[tuple[str, object]]) -> bool:
+        return any(
+            name in _FLOAT_OPERATIONS
+            or type(value) is float
+            or (name == "OPERAND" and self.operands[cast(int, value)] in self.numbers)
+            for name, value in nodes
+        )
+
+    def _fold(self, function: object, arguments: list[ast.expr]) -> None:
+        promotion: list[tuple[str, object]] = []
+        for index, argument in enumerate(arguments):
+            start = len(self.nodes)
+            self.lower(argument)
+            # PyTorch's functions give a float if any argument is one. So does a factor of x ** 0.
+            if function not in (max, min) and self._may_be_float(lowered := self.nodes[start:]):
+                promotion += [*lowered, ("CONSTANT", 0), ("POW", None), ("MUL", None)]
+            self.nodes += [(_FOLDING_FUNCTIONS[function], None)] * bool(index)
+        self.nodes += promotion
 
     def lower(self, node: ast.expr) -> None:
         match node:
@@ -180,13 +205,10 @@ class _Lowering:
             case ast.Call(function, [only], []) if self._function(function) in _UNARY_FUNCTIONS:
                 self.lower(only)
                 self.nodes.append((_UNARY_FUNCTIONS[self._function(function)], None))
-            case ast.Call(function, [first, _, *_], []) if (
+            case ast.Call(function, [_, _, *_], []) if (
                 self._function(function) in _FOLDING_FUNCTIONS
             ):
-                self.lower(first)
-                for other in node.args[1:]:
-                    self.lower(other)
-                    self.nodes.append((_FOLDING_FUNCTIONS[self._function(function)], None))
+                self._fold(self._function(function), node.args)
             case _:
                 operand = self._number(node)
                 if operand not in self.operands:

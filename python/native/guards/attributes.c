@@ -12,6 +12,7 @@ static PyObject *getattr_name;
 static PyObject *getattribute_name;
 static PyObject *fget_name;
 static PyObject *func_name;
+static PyObject *annotations_name; /* From 3.14, reading this of a function evaluates them. */
 
 static int read_private_slots(void) {
     PyObject *probe = PyObject_CallFunction((PyObject *)&PyType_Type, "s(){sO}", "Probe",
@@ -38,7 +39,10 @@ int gkpy_attributes_init(void) {
     getattribute_name = PyUnicode_InternFromString("__getattribute__");
     fget_name = PyUnicode_InternFromString("fget");
     func_name = PyUnicode_InternFromString("__func__");
-    return getattr_name && getattribute_name && fget_name && func_name ? read_private_slots() : -1;
+    annotations_name = PyUnicode_InternFromString("__annotations__");
+    return getattr_name && getattribute_name && fget_name && func_name && annotations_name
+               ? read_private_slots()
+               : -1;
 }
 
 static gkpy_finding found(PyObject *object, PyObject **out) {
@@ -315,6 +319,7 @@ bool gkpy_lookup_is_quiet(getattrofunc lookup, PyObject *object, PyObject *name)
     }
     PyObject *inherited = _PyType_Lookup(Py_TYPE(object), name);
     return !inherited || !Py_TYPE(inherited)->tp_descr_get || PyFunction_Check(inherited) ||
-           Py_IS_TYPE(inherited, &PyMemberDescr_Type) || PyFunction_Check(object) ||
-           PyCell_Check(object) || is_fixed_part_of_code(inherited);
+           Py_IS_TYPE(inherited, &PyMemberDescr_Type) || PyCell_Check(object) ||
+           (PyFunction_Check(object) && name != annotations_name) ||
+           is_fixed_part_of_code(inherited);
 }

@@ -111,16 +111,31 @@ static bool compares_plainly(PyObject *key) {
            compare == PyTuple_Type.tp_richcompare;
 }
 
+/* Whether `key` may hash as a name does, and its class may yet be given an __eq__. */
+static bool may_turn_equal(PyObject *key) {
+    return !PyType_HasFeature(Py_TYPE(key), Py_TPFLAGS_IMMUTABLETYPE) &&
+           Py_TYPE(key)->tp_hash != PyBaseObject_Type.tp_hash;
+}
+
+static bool prove_plain_key(gk_recorder *recorder, PyObject *dict, PyObject *key) {
+    return compares_plainly(key) &&
+           (!may_turn_equal(key) ||
+            (gkpy_prove_dict_keys(recorder, dict) && gkpy_prove_behaviour(recorder, key)));
+}
+
 /* A key that is stored later and is not plain fires the watch on the whole dict. */
-static bool has_plain_keys(PyObject *dict) {
+static bool prove_plain_keys(gk_recorder *recorder, PyObject *dict) {
     memo *known = memo_of(dict);
     PyObject *key = NULL;
+    bool needs_no_notes = true;
     for (Py_ssize_t at = 0; !known->has_plain_keys && PyDict_Next(dict, &at, &key, NULL);) {
-        if (!compares_plainly(key)) {
+        if (!prove_plain_key(recorder, dict, key)) {
             return false;
         }
+        needs_no_notes &= !may_turn_equal(key);
     }
-    return known->has_plain_keys = true;
+    known->has_plain_keys = needs_no_notes;
+    return true;
 }
 
 static bool prove_plain_lookup(gk_recorder *recorder, PyObject *key) {
@@ -143,7 +158,7 @@ gkpy_finding gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObjec
                                   PyObject **out) {
     if (!prove_plain_lookup(recorder, key) ||
         !watch(recorder, dict, PyUnicode_CheckExact(key) ? watch_of(key) : GK_WATCH_WHOLE) ||
-        !has_plain_keys(dict)) {
+        !prove_plain_keys(recorder, dict)) {
         return GKPY_UNKNOWN;
     }
     *out = PyDict_GetItem(dict, key);
@@ -158,8 +173,9 @@ PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_
         return NULL;
     }
     /* An exact str may be used to write under a key of another type that claims to equal it. */
-    bool is_watched = PyUnicode_CheckExact(key) ? watch(recorder, dict, watch_of(key))
-                                                : !PyUnicode_Check(key) && compares_plainly(key);
+    bool is_watched = PyUnicode_CheckExact(key)
+                          ? watch(recorder, dict, watch_of(key))
+                          : !PyUnicode_Check(key) && prove_plain_key(recorder, dict, key);
     if (!is_watched) {
         return NULL;
     }

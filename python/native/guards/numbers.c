@@ -28,7 +28,8 @@ GKPY_PROVE_LOAD(prove_number) {
 }
 
 /* The operand of the next two is a dict of TensorBase's own size(), stride() and storage_offset().
- * They give a pointer to the TensorImpl, if its fields are what those names would return. */
+ * They give a pointer to the tensor, if its fields are what those names would return. One to its
+ * TensorImpl could dangle, as Python code may swap that before a dimension is read. */
 
 static bool class_keeps_methods(PyTypeObject *type, PyObject *methods) {
     static unsigned int approved_tag;
@@ -66,7 +67,7 @@ GKPY_LOAD(load_impl) {
     PyObject *methods = gkpy_object(step->operand);
     bool is_ordinary =
         class_keeps_methods(Py_TYPE(tensor), methods) && instance_keeps_methods(tensor, methods);
-    *out = gk_value_pointer(is_ordinary ? gkpy_plain_impl(tensor) : NULL);
+    *out = gk_value_pointer(is_ordinary ? tensor : NULL);
     return GK_PASS;
 }
 
@@ -91,9 +92,14 @@ static gk_verdict load_dimension(const int64_t *field, gk_value *out) {
     return GK_PASS;
 }
 
-static bool prove_dimension(gk_recorder *recorder, gkpy_impl impl, const int64_t *field,
+static gkpy_impl impl_of(gk_value tensor) {
+    return tensor.as.pointer ? gkpy_plain_impl(tensor.as.pointer) : NULL;
+}
+
+static bool prove_dimension(gk_recorder *recorder, PyObject *tensor, const int64_t *field,
                             gk_value *out) {
-    if (!field) {
+    gkpy_impl impl = field ? gkpy_prove_plain_impl(recorder, tensor) : NULL;
+    if (!impl) {
         return false;
     }
     gkpy_prove_shape(recorder, impl);
@@ -115,13 +121,13 @@ static const int64_t *storage_offset_field(gkpy_impl impl, uint64_t unused) {
     return impl ? (const int64_t *)GKPY_IMPL_FIELD(impl, storage_offset) : NULL;
 }
 
-#define DIMENSION(name)                                                                    \
-    GKPY_LOAD(load_##name) {                                                               \
-        return load_dimension(name##_field(base.as.pointer, step->operand.as.bits), out);  \
-    }                                                                                      \
-    GKPY_PROVE_LOAD(prove_##name) {                                                        \
-        return prove_dimension(recorder, base.as.pointer,                                  \
-                               name##_field(base.as.pointer, step->operand.as.bits), out); \
+#define DIMENSION(name)                                                                  \
+    GKPY_LOAD(load_##name) {                                                             \
+        return load_dimension(name##_field(impl_of(base), step->operand.as.bits), out);  \
+    }                                                                                    \
+    GKPY_PROVE_LOAD(prove_##name) {                                                      \
+        return prove_dimension(recorder, base.as.pointer,                                \
+                               name##_field(impl_of(base), step->operand.as.bits), out); \
     }
 DIMENSION(size)
 DIMENSION(stride)

@@ -1,0 +1,209 @@
+"""What a witness may skip, and the changes that it must notice although nothing reports them."""
+
+import contextlib
+import gc
+import sys
+import types
+import weakref
+
+import pytest
+import torch
+import transformers
+
+from harness import Totals, needs_witnesses
+from opinions import Opinions, child, leaf, local, tensor_leaf
+
+pytestmark = needs_witnesses
+
+
+def attribute_equals(name, expected):
+    return Opinions(
+        lambda root: leaf(child(local(root, "it"), "getattr", name), "equals_match", expected)
+    )
+
+
+@contextlib.contextmanager
+def python_calls():
+    """The names of the Python functions that are called inside."""
+    names = []
+    sys.setprofile(lambda frame, event, _: event == "call" and names.append(frame.f_code.co_name))
+    try:
+        yield names
+    finally:
+        sys.setprofile(None)
+
+
+def calls_of_a_warm_check(opinions, it):
+    """The verdicts of all evaluators come first. Then the witness is left to itself."""
+    opinions.warm(it=it).forget(verified=False)
+    for _ in range(3):
+        assert opinions.checker({"it": it})
+    totals = Totals()
+    with python_calls() as names:
+        assert opinions.checker({"it": it})
+    opinions.forget()
+    opinions.warm(it=it)
+    return [name for name in names if name not in ("__exit__", "python_calls")], totals[
+        "witness_hits"
+    ]
+
+
+def test_the_getattribute_of_a_config_is_skipped():
+    config = transformers.GPT2Config(n_embd=12)
+    opinions = attribute_equals("hidden_size", 12)
+    assert "__getattribute__" in vars(transformers.PretrainedConfig)
+    assert calls_of_a_warm_check(opinions, config)[0] == []
+    config.attribute_map = {"hidden_size": "n_head", "n_head": "n_layer"}
+    config.n_layer = config.__dict__["n_head"] = 5
+    assert not opinions(it=config)
+
+
+def test_the_getattr_of_a_module_is_skipped():
+    layer = torch.nn.Linear(2, 3)
+
+    def build(root):
+        tensor_leaf(child(local(root, "it"), "getattr", "weight"), layer.weight)
+        leaf(root.get_child_managers()[0], "no_hasattr", "gain")
+
+    opinions = Opinions(build)
+    assert calls_of_a_warm_check(opinions, layer)[0] == []
+    layer.register_buffer("gain", torch.ones(1))
+    assert not opinions(it=layer)
+    del layer.gain
+    opinions.warm(it=layer)
+    layer.weight = torch.nn.Parameter(torch.ones(1))
+    assert not opinions(it=layer)
+
+
+READS = []
+SETTINGS = types.SimpleNamespace(value=1)
+
+
+def _writes_an_attribute(self):
+    self.was_read = True
+    return 1
+
+
+def _loops(self):
+    for value in self.values:
+        return value
+
+
+def _catches(self):
+    try:
+        return self.missing
+    except AttributeError:
+        return 1
+
+
+@pytest.mark.parametrize(
+    "getter",
+    [
+        lambda self: READS.append(1) or 1,
+        lambda self: next(iter(self.values)),
+        lambda self: self.tensor.item(),
+        lambda self: int(torch.is_grad_enabled()),
+        lambda self: self.reference().value,
+        _writes_an_attribute,
+        _loops,
+        _catches,
+    ],
+)
+def test_code_that_is_not_known_to_be_pure_runs_on_every_check(getter):
+    it = type("Box", (), {"value": property(getter)})()
+    it.values, it.tensor = [1], torch.ones((), dtype=torch.int64)
+    it.reference = weakref.ref(kept := type("Kept", (), {"value": 1}))
+    assert getter.__name__ in calls_of_a_warm_check(attribute_equals("value", 1), it)[0]
+    del kept
+
+
+def test_a_pure_property_is_skipped_until_what_it_read_changes(monkeypatch):
+    it = type("Box", (), {"value": property(lambda self: self.own or SETTINGS.value)})()
+    it.own = None
+    opinions = attribute_equals("value", 1)
+    assert calls_of_a_warm_check(opinions, it)[0] == []
+    monkeypatch.setattr(SETTINGS, "value", 2)
+    assert not opinions(it=it)
+
+
+def test_a_class_that_has_run_out_of_version_tags_is_still_followed():
+    box = type("Box", (), {"value": 1})
+    opinions, it = attribute_equals("value", 1), box()
+    for count in range(1100):
+        box.counter = count
+        assert it.counter == count
+    opinions.warm(it=it)
+    box.value = 2
+    assert not opinions(it=it)
+
+
+def test_a_class_that_is_inherited_from_by_a_custom_mro_alone_is_followed():
+    grafted = type("Grafted", (), {"value": 1})
+
+    class Grafting(type):
+        def mro(cls):
+            return [cls, grafted, object]
+
+    class Box(metaclass=Grafting):
+        @property
+        def inherited(self):
+            return super().value
+
+    opinions, it = attribute_equals("inherited", 1), Box()
+    opinions.warm(it=it)
+    grafted.value = 2
+    assert not opinions(it=it)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_key_whose_class_comes_to_equal_a_name_is_noticed(ordered):
+    key_class = type("Key", (), {"__hash__": lambda _: hash("name")})
+    it = {key_class(): 1}
+
+    def build(root):
+        if ordered:
+            leaf(child(local(root, "it", ordered=it), "get_value", 0), "equals_match", 1)
+        else:
+            leaf(local(root, "it"), "dict_contains", False, "name")
+
+    opinions = Opinions(build).warm(it=it)
+    key_class.__eq__ = lambda *_: True
+    if ordered:
+        it["name"] = 2
+    assert not opinions(it=it)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are evaluated at once")
+def test_what_lazy_annotations_change_is_noticed():
+    it = types.SimpleNamespace(value=1, function=lambda: None)
+
+    def build(root):
+        leaf(child(box := local(root, "it"), "getattr", "value"), "equals_match", 1)
+        child(child(box, "getattr", "function"), "getattr", "__annotations__")
+
+    opinions = Opinions(build)
+    opinions.forget(verified=False)
+    opinions.warm(it=it)
+    it.function.__annotate__ = lambda _: setattr(it, "value", 2) or {}
+    assert not opinions.checker({"it": it})
+
+
+def test_a_witness_keeps_nothing_alive():
+    def make():
+        owner = type("Owner", (), {"value": property(lambda self: self.part.method)})()
+        owner.part = type("Part", (), {"method": lambda _: tensor})()
+        tensor = torch.ones(2)
+        return owner, tensor
+
+    def build(root):
+        method = child(local(root, "it"), "getattr", "value")
+        tensor_leaf(child(method, "call_function_no_args"), torch.ones(2))
+
+    opinions, (it, tensor) = Opinions(build), make()
+    assert calls_of_a_warm_check(opinions, it)[0] == []
+    assert not weakref.getweakrefs(tensor)
+    parts = [it, it.part, type(it), type(it.part).method, tensor]
+    references = [weakref.ref(part) for part in parts]
+    del it, tensor, parts
+    gc.collect()
+    assert [reference() for reference in references] == [None] * 5
