@@ -114,13 +114,14 @@ static void emit_relations(layout *state) {
             continue;
         }
         uint32_t count = check->test.value_count;
-        program->relations[program->relation_count++] =
-            (gk_relation){check->kind, count, program->relation_slots + used, check};
+        const uint32_t *slots = program->relation_slots + used;
         for (uint32_t i = 0; i < count; i++, used++) {
             uint32_t node = gk_trie_find(&state->trie, check->sources[i]);
             program->relation_slots[used] = slot_of(state, node);
             program->relation_loads[used] = state->trie.nodes[node].op;
         }
+        program->relations[program->relation_count++] =
+            (gk_relation){check->kind, count, slots, check, gk_linear_fold(check, slots)};
         if (count > program->widest_relation) {
             program->widest_relation = count;
         }

@@ -12,6 +12,7 @@
 
 #include "base/runtime.h"
 #include "dispatch/field_run.h"
+#include "dispatch/linear.h"
 #include "guards/check.h"
 
 #define GK_NO_OP UINT32_MAX
@@ -57,6 +58,7 @@ typedef struct gk_relation {
     uint32_t count;
     const uint32_t *slots;
     const gk_check *check;
+    gk_linear linear;
 } gk_relation;
 
 /* Immutable. It borrows from the checks that it was made from. */

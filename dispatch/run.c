@@ -192,6 +192,9 @@ static bool are_distinct(gk_run *run, const gk_relation *relation) {
 
 static inline gk_verdict relate(gk_run *run, const gk_relation *relation, gk_error *err) {
     const uint32_t *slots = relation->slots;
+    if (gk_linear_holds(&relation->linear, run->slots)) {
+        return GK_PASS;
+    }
     if (relation->kind == GK_CHECK_SAME) {
         return gk_value_identical(run->slots[slots[0]], run->slots[slots[1]]) ? GK_PASS : GK_MISS;
     }

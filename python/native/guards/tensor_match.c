@@ -26,7 +26,8 @@ typedef struct tensor_match {
 static signature signature_of(gkpy_impl impl) {
     uint64_t mask = gkpy_torch.layout.dtype_mask | gkpy_torch.layout.device_mask;
     return (signature){*GKPY_IMPL_FIELD(impl, traits) & mask, *GKPY_IMPL_FIELD(impl, keys),
-                       gkpy_torch.requires_grad(impl), gkpy_torch.thread_keys};
+                       *GKPY_IMPL_FIELD(impl, autograd) && gkpy_torch.requires_grad(impl),
+                       gkpy_torch.thread_keys};
 }
 
 static bool same_signature(const signature *a, const signature *b) {
