@@ -101,6 +101,7 @@ ACCESSORS = {
     "call_function_no_args_manager": _fixed("called", "{}()"),
     "grad_manager": Accessor(None, _grad),
     "lambda_manager": Accessor("python_lambda", None),
+    "indexed_manager": Accessor("idx", None),
     "set_getitem_manager": Accessor("index", None),
     "tuple_iterator_getitem_manager": Accessor("index", None),
     "tensor_property_size_manager": Accessor("idx", None),

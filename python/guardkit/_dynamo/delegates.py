@@ -9,13 +9,14 @@ from typing import Any
 
 from torch._C._dynamo import guards as native
 
+from guardkit._dynamo import versions
+
 Predicate = Callable[[object], bool]
 
 
 def private_root(like: Any = None) -> Any:
     root: Any = native.RootGuardManager()
-    if hasattr(like, "get_local_state"):  # A loaded entry has the state that it was saved with.
-        root.set_local_state(like.get_local_state())
+    versions.copy_thread_state(like, root)
     return root
 
 

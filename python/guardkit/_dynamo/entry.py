@@ -6,11 +6,12 @@ goes on using for logs, recompile reasons and `skip_guard_eval_unsafe`. Entries 
 ahead of time never get a cache entry, and read `root` on every call.
 """
 
+import weakref
 from typing import Any
 
-from torch._dynamo.guards import GuardManagerWrapper
+from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
-from guardkit._dynamo import delegates, verify
+from guardkit._dynamo import delegates, verify, versions
 from guardkit._guards import Checker
 
 # A thin root can be released by code that its own check runs, so it is freed later.
@@ -21,12 +22,15 @@ class ServedGuards(GuardManagerWrapper):
     checker: Checker
     full_root: Any
     thin_root: Any
+    maker: "weakref.ref[CheckFunctionManager]"  # Until there is a cache entry.
     annex: Any = None  # What the reports keep for as long as the entry lives.
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name == "cache_entry" and value is not None:
+        if name == versions.CACHE_LINK and value is not None:
             self.root = self.full_root
-        elif name == "cache_entry" and self.cache_entry is not None:
+            if maker := vars(self).pop("maker", lambda: None)():
+                versions.leave_to_its_entry(maker)
+        elif name == versions.CACHE_LINK and getattr(self, name) is not None:
             self._retire()
         GuardManagerWrapper.__setattr__(self, name, value)
 

@@ -23,6 +23,9 @@ _Method = Callable[..., Any]
 # The methods of GuardManager, which unlike those of a dict's manager also apply to a root.
 _PLAIN_LEAVES: dict[str, _Method] = {}
 
+# The methods that are known by name, but not with the signature that they have here.
+changed_methods: set[str] = set()
+
 
 class Recording:
     """The trees of one compilation: with a guard filter, Dynamo builds two."""
@@ -214,16 +217,24 @@ def _replace(owner: Any, name: str, wrap: Callable[[_Method], _Method | None]) -
         method = getattr(owner, name)
         if wrapper := wrap(method):
             setattr(owner, name, functools.wraps(method)(wrapper))
+        elif owner is not native.DictGuardManager:  # It has stubs that only refuse.
+            changed_methods.add(name)
+
+
+def wrap_builder(owner: type, name: str) -> None:
+    """Record the calls of one accessor or leaf of a class of managers."""
+    if name in accessors.ACCESSORS:
+        _replace(owner, name, functools.partial(_wrap_accessor, name))
+    else:
+        on_dict = owner is native.DictGuardManager
+        _replace(owner, name, functools.partial(_wrap_leaf, name, on_dict=on_dict))
 
 
 @functools.cache
 def install() -> None:
     for owner in (native.GuardManager, native.DictGuardManager):
-        on_dict = owner is native.DictGuardManager
-        for name in accessors.ACCESSORS:
-            _replace(owner, name, functools.partial(_wrap_accessor, name))
-        for name in leaves.LEAVES:
-            _replace(owner, name, functools.partial(_wrap_leaf, name, on_dict=on_dict))
+        for name in (*accessors.ACCESSORS, *leaves.LEAVES):
+            wrap_builder(owner, name)
     for name in relations.RELATIONS:
         _replace(dynamo, name, functools.partial(_wrap_relation, name))
     _replace(native.RootGuardManager, "add_epilogue_lambda_guard", _wrap_epilogue)

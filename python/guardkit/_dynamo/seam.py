@@ -4,13 +4,13 @@ import collections
 import dataclasses
 import functools
 import inspect
-from collections.abc import Iterator
+import weakref
 from typing import Any
 
 import torch._dynamo
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
-from guardkit._dynamo import entry, recording
+from guardkit._dynamo import entry, recording, versions
 from guardkit._dynamo.tree import UntranslatableError
 
 # In force while a tree is built. With dict tags it would miss changes that guardkit sees, and so
@@ -40,17 +40,9 @@ class State:
 state = State()
 
 
-def earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
-    yield from given.get("cache_entries") or ()
-    linked = given.get("cache_entry")  # In older versions of PyTorch, a linked list.
-    while linked is not None:
-        yield linked
-        linked = linked.next
-
-
 def _count_failures(given: dict[str, Any]) -> None:
     """Dynamo picks the guards that tell entries apart by how often they failed in its trees."""
-    for earlier in earlier_entries(given):
+    for earlier in versions.earlier_entries(given):
         if isinstance(earlier.guard_manager, entry.ServedGuards):
             earlier.guard_manager.full_root.check(given["output_graph"].local_scope)
 
@@ -65,7 +57,9 @@ def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
             entry.serve(guards, tree.trace.finish(mode.witnessed, mode.verified), mode.verified)
         state.entries += 1
     except UntranslatableError as obstacle:
-        state.left_to_dynamo[str(obstacle)] += 1
+        changed = ", ".join(sorted(recording.changed_methods))
+        hint = f"; this PyTorch has changed the signature of {changed}" if changed else ""
+        state.left_to_dynamo[f"{obstacle}{hint}"] += 1
     except Exception as error:
         state.left_to_dynamo[f"the guards could not be built: {type(error).__name__}"] += 1
 
@@ -75,7 +69,7 @@ def install() -> None:
     """Hook into Dynamo, for good: entries that are served need that even after disable()."""
     build = CheckFunctionManager.__init__
     signature = inspect.signature(build)
-    settings = {k: v for k, v in _DYNAMO_SETTINGS.items() if hasattr(torch._dynamo.config, k)}
+    settings = versions.existing_settings(_DYNAMO_SETTINGS)
 
     @functools.wraps(build)
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
@@ -88,6 +82,8 @@ def install() -> None:
             build(self, *args, **keywords)
         with recording.record(None):
             _take_over(self.guard_manager, recorded, mode)
+        if isinstance(self.guard_manager, entry.ServedGuards):
+            self.guard_manager.maker = weakref.ref(self)
 
     recording.install()
     CheckFunctionManager.__init__ = build_and_take_over  # type: ignore[method-assign]

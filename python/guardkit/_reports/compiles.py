@@ -16,7 +16,7 @@ from torch._dynamo import cache_size, convert_frame, external_utils
 from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
 
 from guardkit import _guards
-from guardkit._dynamo import seam
+from guardkit._dynamo import seam, versions
 from guardkit._dynamo.entry import ServedGuards
 from guardkit._reports import files, journal, names, notes, spelling
 from guardkit._reports.notes import Finding, Notes, harmless
@@ -91,7 +91,7 @@ class _Compilation:
             given["cache_size"], given["compile_id"]
         )
         self.limit = limit if exceeded else None
-        entries = given.get("cache_entries_for_reasons") or list(seam.earlier_entries(given))
+        entries = given.get("cache_entries_for_reasons") or list(versions.earlier_entries(given))
         entries = sorted(
             (entry for entry in entries if entry.compile_id),
             key=lambda entry: entry.compile_id.frame_compile_id or 0,

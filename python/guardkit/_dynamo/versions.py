@@ -1,0 +1,59 @@
+"""What differs between the versions of Dynamo, besides the signatures in `leaves.LEAVES`."""
+
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+import torch._dynamo
+from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
+
+# The attribute of a wrapper that Dynamo sets when it caches it, and clears when it invalidates it.
+CACHE_LINK = "code_ref" if hasattr(GuardManagerWrapper(), "code_ref") else "cache_entry"
+
+
+class _Maker(CheckFunctionManager):
+    """Once its wrapper has died, it is a plain one without a wrapper, which Dynamo allows for."""
+
+    @property
+    def guard_manager(self) -> Any:
+        if wrapper := self._wrapper():
+            return wrapper
+        raise AttributeError("guard_manager")
+
+    @guard_manager.setter
+    def guard_manager(self, wrapper: Any) -> None:
+        self._wrapper = weakref.ref(wrapper, self._become_plain)
+
+    def _become_plain(self, _: object) -> None:
+        object.__setattr__(self, "__class__", CheckFunctionManager)
+
+
+def leave_to_its_entry(maker: CheckFunctionManager) -> None:
+    """Make the cache entry the only owner of the wrapper that `maker` has built.
+
+    `code_ref` is not cleared when the entry is dropped, and `maker` lives as long as any class
+    that it guards. So this is what frees the checker after a reset.
+    """
+    if CACHE_LINK == "code_ref":
+        wrapper = vars(maker).pop("guard_manager")
+        maker.__class__ = _Maker
+        maker.guard_manager = wrapper
+
+
+def existing_settings(settings: dict[str, bool]) -> dict[str, bool]:
+    return {name: value for name, value in settings.items() if hasattr(torch._dynamo.config, name)}
+
+
+def earlier_entries(given: dict[str, Any]) -> Iterator[Any]:
+    """The cache entries among the arguments of CheckFunctionManager: a list, or a linked one."""
+    yield from given.get("cache_entries") or ()
+    linked = given.get("cache_entry")
+    while linked is not None:
+        yield linked
+        linked = linked.next
+
+
+def copy_thread_state(source: Any, root: Any) -> None:
+    """Where roots can be given one, a loaded entry has the thread state that it was saved with."""
+    if hasattr(source, "get_local_state"):
+        root.set_local_state(source.get_local_state())
