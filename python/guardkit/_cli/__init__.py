@@ -2,9 +2,9 @@
 
 import argparse
 
-from guardkit._cli import diff, run
+from guardkit._cli import diff, doctor, run
 
-_COMMANDS = {"run": run, "diff": diff}
+_COMMANDS = {"run": run, "diff": diff, "doctor": doctor}
 
 
 def main() -> int:

@@ -1,0 +1,56 @@
+import platform
+import re
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from harness import HAS_WITNESSES, needs_witnesses
+
+
+def doctor(sabotage=""):
+    """The exit status, and the output with its padding taken out."""
+    source = f"import runpy, sys\n{sabotage}\nrunpy.run_module('guardkit', run_name='__main__')"
+    done = subprocess.run(
+        [sys.executable, "-c", source, "doctor"], capture_output=True, text=True, timeout=300
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.returncode, re.sub(" +", " ", done.stdout)
+
+
+def test_a_healthy_installation():
+    status, output = doctor()
+    assert status == 0, output
+    for line in (
+        f"CPython {platform.python_version()}",
+        f"PyTorch {torch.__version__}",
+        "tensor fields ok",
+        "plan on",
+        "witness on" if HAS_WITNESSES else "witness off: it needs CPython 3.12",
+        "a change caught",
+    ):
+        assert f" {line}\n" in output
+    assert re.search(r"gain \d+\.\dx", output)
+
+
+def test_a_failed_self_test_is_named():
+    status, output = doctor("import torch; torch.Tensor.storage_offset = lambda self: 99")
+    assert status == 1
+    for text in ("tensor fields FAILED", "plan off", "witness off", "fields were misread"):
+        assert text in output
+
+
+@needs_witnesses
+@pytest.mark.programs
+def test_the_plan_alone_is_not_in_order_where_there_could_be_witnesses():
+    status, output = doctor("import guardkit; del guardkit._guards.watch_dicts")
+    assert status == 1
+    for text in ("dict watchers FAILED", "plan on", "witness off", "a change caught"):
+        assert text in output
+
+
+def test_a_missing_pytorch_is_named():
+    status, output = doctor("sys.modules['torch'] = None")
+    assert status == 1
+    assert "Not in order: ModuleNotFoundError: import of torch" in output
