@@ -30,30 +30,36 @@ comma := ,
 
 .NOTPARALLEL:
 .PHONY: demo test test-c test-sanitized test-threads test-installed test-python lint bench fuzz \
-	wheel matrix clean extension environment build-packages test-packages
+	programs wheel test-packages matrix clean extension environment \
+	build-dependencies test-dependencies
 
 demo: extension
 	$(WITH_PACKAGE) examples/demo.py
 
 test: test-c test-sanitized test-threads test-installed test-python
 
-test-c: test-packages
+test-c: test-dependencies
 	$(call build,plain)
 	cd build/plain && $(CTEST) --no-tests=error
 
-test-sanitized: test-packages
+test-sanitized: test-dependencies
 	$(call build,sanitized,-DGUARDKIT_SANITIZE=address$(comma)undefined)
 	cd build/sanitized && $(CTEST) --no-tests=error
 
-test-threads: test-packages
+test-threads: test-dependencies
 	$(call build,threads,-DGUARDKIT_SANITIZE=thread,thread_tests)
 	cd build/threads && $(CTEST) --label-regex threads
 
-test-installed: test-packages
+test-installed: test-dependencies
 	scripts/test-installed.sh
 
 test-python: extension
 	OMP_NUM_THREADS=1 $(WITH_PACKAGE) -m pytest --numprocesses 2 --dist worksteal $(PYTEST_OPTIONS)
+
+# The newest pair has timm, which the usual environment may lack.
+programs:
+	$(MAKE) $(if $(SET_UP_ENVIRONMENT),matrix MATRIX=$(lastword $(MATRIX)),test-python) \
+		PYTEST_OPTIONS="-m programs"
 
 lint: environment
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
@@ -64,7 +70,7 @@ lint: environment
 	$(call configure,lint-$(PYTHON_TAG),$(PYTHON_OPTIONS))
 	scripts/lint-c.sh build/lint-$(PYTHON_TAG)
 
-bench: test-packages extension
+bench: test-dependencies extension
 	$(call build,plain)
 	@status=0; \
 	for program in $(patsubst %.c,build/plain/%,$(wildcard bench/bench_*.c)); do \
@@ -81,8 +87,11 @@ fuzz:
 		-DGUARDKIT_FUZZ=ON -DGUARDKIT_FUZZ_SECONDS=$(FUZZ_SECONDS),fuzz_tests)
 	cd build/fuzz && $(CTEST) --label-regex fuzz --timeout $$((2 * $(FUZZ_SECONDS) + 60))
 
-wheel: build-packages environment
+wheel: build-dependencies environment
 	scripts/make-wheel.sh "$(PYTHON)"
+
+test-packages: wheel
+	scripts/test-packages.sh "$(PYTHON)"
 
 matrix:
 	@failed=; \
@@ -95,14 +104,14 @@ matrix:
 clean:
 	rm -rf build dist python/guardkit/*.so
 
-extension: build-packages environment
+extension: build-dependencies environment
 	$(call build,$(PYTHON_TAG),-DBUILD_TESTING=OFF $(PYTHON_OPTIONS))
 
 environment:
 	@$(SET_UP_ENVIRONMENT)
 
-build-packages:
+build-dependencies:
 	@scripts/install-packages.sh $(BUILD_PACKAGES)
 
-test-packages:
+test-dependencies:
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# usage: test-packages.sh PYTHON
+# Installs each package that `make wheel` has left, and the last commit by its git URL, outside the
+# checkout, and runs the main job on it. PYTHON supplies PyTorch, and is left as it is.
+set -euo pipefail
+
+python=$(command -v "$1")
+[[ $python == /* ]] || python=$PWD/$python
+checkout=$PWD
+plain=$(echo "$checkout"/build/wheel/plain/*.whl)
+repaired=$(echo "$checkout"/dist/"$(basename "${plain%-*}")"-manylinux*.whl)
+url=$("$python" -c 'import pathlib; print(pathlib.Path.cwd().as_uri())')
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r tests/python "$work/tests"
+cd "$work"
+unset PYTHONPATH
+
+fail() {
+    echo "$1" >&2
+    exit 1
+}
+
+install() {
+    "$checkout/build/wheel/tools/bin/python" -m pip install --quiet --no-deps --target "$1" "$2"
+}
+
+check() {
+    local site=$work/$1 module
+    printf '\n== %s\n' "$2"
+    install "$site" "$2"
+    [ -f "$site/guardkit/py.typed" ] || fail "The package has no py.typed."
+    for module in "$site"/guardkit/*.so; do
+        [ -f "${module%.cpython-*}.pyi" ] || fail "$module has no types."
+    done
+    PYTHONPATH=$site "$python" -m guardkit doctor | tee report
+    grep -qF "$site/guardkit" report || fail "Another copy of guardkit was imported."
+    PYTHONPATH=$site "$python" -m pytest -q -W ignore tests/test_programs.py -k graph_breaks
+}
+
+check plain "$plain"
+check repaired "$repaired"
+libraries=$(ldd repaired/guardkit/*.so)
+if grep -E 'lib(ffi|jansson|xxhash)' <<<"$libraries" | grep -v guardkit.libs; then
+    fail "The wheel of \`make wheel\` needs these libraries from the system."
+fi
+check git "git+$url"
+
+printf '\n== A build without the system libraries\n'
+if PKG_CONFIG_LIBDIR=$work PKG_CONFIG_PATH='' \
+    install missing "$checkout"/build/wheel/plain/*.tar.gz >log 2>&1; then
+    fail "It did not stop."
+fi
+tr -s ' \n' ' ' <log | grep -o 'apt-get install libffi-dev' || fail "$(cat log)"
