@@ -21,19 +21,27 @@ ENGINES = ("stock", "stock-tuned", "guardkit")
 
 # The least ratios, warm and cold. None asks for no more than stock's cost plus the noise.
 TARGETS = {
-    "llama": (8, 10),
-    "resnet": (8, 10),
-    "bert": (6, 10),
-    "decode": (6, 5),
-    "layer": (4, 3),
-    "mlp": (1, 0.9),
+    "llama": (15, 15),
+    "bert": (15, 15),
+    "resnet": (15, 15),
+    "decode": (12, 8),
+    "layer": (8, 4),
+    "bert-dynamic": (12, 12),
+    "bert-entries": (25, 12),
+    "mlp": (2, 1.2),
     "add": (0.9, None),
+    "adamw": (3, 3),
+    "training": (15, 15),
+    "drift": (1, 1),
+    "churn": (1, 1),
 }
-ROW = "{:<9}{:<7}{:>10}{:>13}{:>10}{:>8}{:>8}{:>14}  {}"
+OPTIONS = {"bert-dynamic": ["bert", "--dynamic"], "bert-entries": ["bert", "--entries", "6"]}
+ROW = "{:<14}{:<7}{:>10}{:>13}{:>10}{:>8}{:>8}{:>9}{:>14}  {}"
 
 
 def run_once(workload: str) -> dict:
-    command = [sys.executable, guard_cost.__file__, workload, "--engines", *ENGINES]
+    arguments = [*OPTIONS.get(workload, [workload]), "--engines", *ENGINES]
+    command = [sys.executable, guard_cost.__file__, *arguments]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return json.loads(output.splitlines()[-1])
 
@@ -51,6 +59,7 @@ def row(workload: str, caches: str, target: float | None, runs: list[dict]) -> s
         workload,
         caches,
         *(f"{statistics.median(cost[engine] for cost in costs):.1f}" for engine in ENGINES),
+        f"{statistics.median(run['limit'][caches] for run in runs):.1f}",
         f"{noise:.1f}",
         f"{ratio:.2f}x",
         "within noise" if target is None else f"{target}x",
@@ -72,7 +81,9 @@ def main() -> None:
 
     print(f"CPython {platform.python_version()}, PyTorch {torch.__version__}")
     print(f"Microseconds of guards in a call, the median of {options.runs} run(s)")
-    print(ROW.format("workload", "caches", *ENGINES, "noise", "ratio", "target", "").rstrip())
+    print(
+        ROW.format("workload", "caches", *ENGINES, "limit", "noise", "ratio", "target", "").rstrip()
+    )
     for workload in options.workloads or TARGETS:
         runs = [run_once(workload) for _ in range(options.runs)]
         for caches, target in zip(("warm", "cold"), TARGETS[workload], strict=True):

@@ -1,5 +1,6 @@
 #include "dispatch/linear.h"
 
+#include "guards/expr.h"
 #include "tests/support/test_host.h"
 
 #include <stdlib.h>
@@ -38,7 +39,8 @@ Test(linear, holds_only_where_the_expression_does_and_always_on_small_sizes) {
                              gk_value_int(pick(&seed))};
         gk_linear linear = gk_linear_fold(&check, slots);
         bool holds = gk_linear_holds(&linear, values);
-        bool passes = gk_check_apply(NULL, &check, values, NULL) == GK_PASS;
+        gk_integer_result result = gk_expr_try_integers(nodes, count, values);
+        bool passes = result.is_known && result.value;
         bool are_small = (values[0].as.bits | values[1].as.bits | values[2].as.bits) <= INT32_MAX;
         if (holds ? !passes : passes && linear.is_valid && are_small) {
             cr_assert_fail("round %d: folded %d, evaluated %d", round, holds, passes);
