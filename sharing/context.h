@@ -18,6 +18,7 @@ struct gk_sharing {
 
     struct gk_segment *pool; /* The one that this process fills, or NULL. */
     int probe;               /* A description of it that holds no locks, to see everyone's. */
+    int descriptor_folder;   /* /proc/self/fd, as long as the pool is not retired. */
     size_t cursor;
     size_t lap_end; /* The cursor wraps here, to meet pages that are still mapped. */
     size_t lap_obstacles;

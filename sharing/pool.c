@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#define DESCRIPTOR_FOLDER "/proc/self/fd"
+
 enum {
     WORK_UNIT_BYTES = 64 << 10, /* A slot is one unit of work, and one more for each of these. */
     SWEEP_WORK = 512,
@@ -35,9 +37,13 @@ static size_t work_for(const gk_slot *slot) {
     return 1 + slot->bytes / WORK_UNIT_BYTES;
 }
 
-int gk_pool_reopen(int descriptor) {
+int gk_pool_reopen(const gk_sharing *sharing, int descriptor) {
     char path[32];
-    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    (void)snprintf(path, sizeof path, DESCRIPTOR_FOLDER "/%d", descriptor);
+    if (sharing->pool && !sharing->pool_retired) { /* The shorter path is faster. */
+        return openat(sharing->descriptor_folder, path + sizeof DESCRIPTOR_FOLDER,
+                      O_RDWR | O_CLOEXEC);
+    }
     return open(path, O_RDWR | O_CLOEXEC);
 }
 
@@ -100,7 +106,7 @@ static void sweep_range(int probe, range pages) {
 
 /* Returns the number of pieces that had memory. */
 static size_t sweep_pool(gk_segment *pool, range pages) {
-    int probe = gk_pool_reopen(pool->descriptor);
+    int probe = gk_pool_reopen(pool->sharing, pool->descriptor);
     if (probe < 0) {
         return 0;
     }
@@ -189,6 +195,7 @@ gk_status gk_pool_hold(const gk_slot *slot, gk_error *err) {
 void gk_pool_leave(gk_sharing *sharing) {
     if (sharing->pool) {
         close(sharing->probe);
+        close(sharing->descriptor_folder);
         gk_segment_release(sharing->pool);
         sharing->pool = NULL;
     }
@@ -201,9 +208,13 @@ static gk_status start_pool(gk_sharing *sharing, gk_error *err) {
     if (status != GK_OK) {
         return status;
     }
-    sharing->probe = gk_pool_reopen(pool->descriptor);
-    if (sharing->probe < 0) {
-        status = gk_system_error(err, "open a pool through /proc");
+    sharing->probe = gk_pool_reopen(pool->sharing, pool->descriptor);
+    if (sharing->probe < 0 ||
+        (sharing->descriptor_folder = open(DESCRIPTOR_FOLDER, O_PATH | O_CLOEXEC)) < 0) {
+        status = gk_system_error(err, "open a pool through " DESCRIPTOR_FOLDER);
+        if (sharing->probe >= 0) {
+            close(sharing->probe);
+        }
         gk_segment_release(pool);
         return status;
     }
@@ -227,8 +238,7 @@ static gk_status allocate_onward(gk_sharing *sharing, size_t bytes, gk_slot **ou
             sharing->lap_obstacles++;
             continue;
         }
-        gk_error attempt;
-        attempt.user_stack = NULL;
+        gk_error attempt = GK_ERROR_INIT;
         status = gk_slot_hold(sharing->pool, pages.start, bytes, out, &attempt);
         if (status != GK_OK && status != GK_ERR_STATE) {
             gk_error_set(err, status, "%s", attempt.message);
@@ -273,7 +283,7 @@ gk_status gk_pool_allocate(gk_sharing *sharing, size_t bytes, gk_slot **out, gk_
  * it is given copies, made before the fork, while the parent cannot let go. */
 
 static int copy_locks(const gk_segment *pool) {
-    int copy = gk_pool_reopen(pool->descriptor);
+    int copy = gk_pool_reopen(pool->sharing, pool->descriptor);
     for (const gk_slot *slot = pool->slots; slot && copy >= 0;) {
         range pages = pages_of(slot);
         for (slot = slot->hh.next; slot && slot->offset == pages.end; slot = slot->hh.next) {
@@ -322,7 +332,8 @@ gk_status gk_ticket_open(gk_segment *pool, gk_ticket **out, gk_error *err) {
         if (!ticket) {
             return GK_ERR_NO_MEMORY;
         }
-        *ticket = (gk_ticket){.pool = pool, .descriptor = gk_pool_reopen(pool->descriptor)};
+        *ticket = (gk_ticket){.pool = pool,
+                              .descriptor = gk_pool_reopen(pool->sharing, pool->descriptor)};
         if (ticket->descriptor < 0) {
             gk_status status = gk_system_error(err, "open a pool for a message");
             gk_free(pool->sharing->runtime, ticket);

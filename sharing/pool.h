@@ -19,7 +19,7 @@ enum { GK_POOL_BYTES = 256 << 20, GK_POOLED_MAX_BYTES = 4 << 20 };
 size_t gk_round_to_pages(size_t bytes);
 
 /* A new open file description of the same file, or -1 with errno. */
-int gk_pool_reopen(int descriptor);
+int gk_pool_reopen(const gk_sharing *sharing, int descriptor);
 
 GK_NODISCARD gk_status gk_pool_allocate(gk_sharing *sharing, size_t bytes, gk_slot **out,
                                         gk_error *err);

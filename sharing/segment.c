@@ -112,7 +112,7 @@ gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, bool thrifty, g
     if (!S_ISREG(file.st_mode) || file.st_size == 0 || (pool && file.st_size != GK_POOL_BYTES)) {
         return gk_error_set(err, GK_ERR_FORMAT, "the descriptor is not a shared segment's");
     }
-    int own = pool ? gk_pool_reopen(descriptor) : fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    int own = pool ? gk_pool_reopen(sharing, descriptor) : fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (own < 0) {
         return gk_system_error(err, "open a shared segment");
     }

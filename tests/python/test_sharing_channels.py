@@ -87,7 +87,7 @@ def test_spawn_reports_a_childs_exception():
 
 @pytest.mark.parametrize("persistent", [False, True])
 def test_a_data_loader_gives_the_same_batches_as_with_no_workers(persistent):
-    dataset = TensorDataset(torch.randn(50, 3), torch.arange(50), torch.ones(50, 0))
+    dataset = TensorDataset(torch.randn(50, 3), torch.randn(50, 9999), torch.arange(50), torch.ones(50, 0))
     loader = DataLoader(
         dataset, 8, num_workers=2, multiprocessing_context=FORK, persistent_workers=persistent
     )

@@ -101,6 +101,9 @@ def test_a_queues_backlog_needs_few_descriptors():
 def test_10000_batches_stay_alive_with_256_descriptors():
     limit_descriptors(256)
     kept = list(DataLoader(torch.arange(20_000), 2, num_workers=2, multiprocessing_context=FORK))
+    large = torch.ones(1).expand(400, 20_000)
+    kept_large = list(DataLoader(large, num_workers=2, multiprocessing_context=FORK))
+    assert len(kept_large) == 400 and all(batch.all() for batch in kept_large)
     assert len(kept) == 10_000 and torch.equal(torch.cat(kept), torch.arange(20_000))
 
 

@@ -56,6 +56,7 @@ def _rebuild_tensor(item: _sharing.Item, attributes: dict[str, Any] | None) -> A
         framework = importlib.import_module("paddle").base.framework
         parameter = framework.EagerParamBase(tensor.shape, tensor.dtype)
         _point(parameter.get_tensor(), tensor)
+        parameter.name = attributes.pop("name")
         vars(parameter).update(attributes)
         tensor = parameter
     tensor.get_tensor().set_lod(item[3])
@@ -90,7 +91,7 @@ class Writer:
         parameter = isinstance(obj, paddle.base.framework.EagerParamBase)
         flags = 0 if obj.stop_gradient else _sharing.REQUIRES_GRAD
         index = self._add(obj, obj.get_tensor(), flags | parameter * _sharing.PARAMETER)
-        return _rebuild_tensor, index, vars(obj) if parameter else None
+        return _rebuild_tensor, index, {**vars(obj), "name": obj.name} if parameter else None
 
     def _add(self, tensor: Any, dense: Any, flags: int) -> int:
         lod = dense.lod()

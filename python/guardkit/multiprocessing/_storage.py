@@ -23,6 +23,7 @@ _DEVICES = {CPU: torch.device("cpu"), META: torch.device("meta")}
 
 # Storages over memory that is PyTorch's own, each with the address at which it was sent.
 _lent: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
+_KEPT_MAPPINGS = 32  # Each speeds up later sends of such a storage, and costs a descriptor.
 _over_memory = torch._C._construct_storage_from_data_pointer
 _lock = threading.RLock()  # Two threads must not give one storage two places.
 os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
@@ -93,9 +94,13 @@ def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
 
 
 def _share(storage: Any) -> _sharing.Storage:
-    in_segment = torch.UntypedStorage.is_shared(storage)
-    if in_segment and (native := _open_pytorch_segment(storage)) is not None:
-        return _lend(storage, native)
+    if torch.UntypedStorage.is_shared(storage):
+        native: _sharing.Storage | None = vars(storage).get("_guardkit_mapping")
+        if native is not None and storage._guardkit_address == storage.data_ptr():
+            return native
+        if (native := _open_pytorch_segment(storage)) is not None:
+            storage._guardkit_mapping = native if len(_lent) < _KEPT_MAPPINGS else None
+            return _lend(storage, native)
     address, nbytes = storage.data_ptr(), storage.nbytes()
     if not address and nbytes:
         raise RuntimeError("a storage that has a size and no memory cannot be sent")
@@ -148,19 +153,6 @@ def to_torch(native: _sharing.Storage) -> Any:
         return _create(native)
 
 
-def pool_collate_buffers() -> None:
-    """If this process turns out to be a DataLoader's worker, collate into guardkit's memory.
-
-    The default collate asks PyTorch for a segment, and so a descriptor, for every tensor.
-    """
-    stock = torch.UntypedStorage._new_shared
-    process = os.getpid()
-
-    def new_shared(size: int, *, device: Any = "cpu") -> Any:
-        # A stock DataLoader's workers may be forked from this process.
-        ours = os.getpid() == process and torch.utils.data.get_worker_info() is not None
-        if ours and device in (_DEVICES[CPU], "cpu"):
-            return _create(_sharing.allocate(_strategy.code, size))
-        return stock(size, device=device)
-
-    torch.UntypedStorage._new_shared = staticmethod(new_shared)  # type: ignore[method-assign,assignment]
+def allocate(nbytes: int) -> Any:
+    """Return a new storage in shared memory."""
+    return _create(_sharing.allocate(_strategy.code, nbytes))

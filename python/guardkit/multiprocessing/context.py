@@ -9,7 +9,7 @@ from typing import Any
 
 import torch.multiprocessing
 
-from guardkit.multiprocessing import _storage, _strategy, connection, pool, queues
+from guardkit.multiprocessing import _collate, _strategy, connection, pool, queues
 from guardkit.multiprocessing._pickling import Parcel
 
 # These classes build on private members, which the type stubs leave out.
@@ -46,7 +46,7 @@ class Process(_stock.Process):  # type: ignore[misc]
             parcel.close()
 
     def _bootstrap(self, *args: Any, **kwargs: Any) -> Any:
-        _storage.pool_collate_buffers()
+        _collate.use_pools()
         return super()._bootstrap(*args, **kwargs)
 
 

@@ -101,12 +101,15 @@ class Queue(_stock.Queue):  # type: ignore[misc]
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
         self._check_open()
-        start = time.monotonic()
-        if not self._rlock.acquire(block, timeout):
-            raise Empty
+        if not block:
+            timeout = 0
+        if not self._rlock.acquire(False):
+            start = time.monotonic()
+            if not self._rlock.acquire(True, timeout):
+                raise Empty
+            timeout = timeout and timeout - (time.monotonic() - start)
         try:
-            patience = timeout if block else 0
-            if patience is not None and not self._poll(patience - (time.monotonic() - start)):
+            if timeout is not None and not self._reader._poll(timeout):
                 raise Empty
             message = self._reader._receive_message()
             self._sem.release()
