@@ -30,7 +30,7 @@ comma := ,
 
 .NOTPARALLEL:
 .PHONY: demo test test-c test-sanitized test-threads test-installed test-python lint bench fuzz \
-	programs wheel test-packages matrix clean extension environment \
+	programs test-paddle wheel test-packages matrix clean extension environment \
 	build-dependencies test-dependencies
 
 demo: extension
@@ -60,6 +60,13 @@ test-python: extension
 programs:
 	$(MAKE) $(if $(SET_UP_ENVIRONMENT),matrix MATRIX=$(lastword $(MATRIX)),test-python) \
 		PYTEST_OPTIONS="-m programs"
+
+# Paddle is large, so it goes into a folder of its own, and `make test` skips its tests.
+test-paddle: extension
+	test -d build/paddle-$(PYTHON_TAG) || \
+		"$(PYTHON)" -m pip install --quiet --target build/paddle-$(PYTHON_TAG) "paddlepaddle>=3.3"
+	PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench:$(CURDIR)/build/paddle-$(PYTHON_TAG)" \
+		"$(PYTHON)" -m pytest tests/python/test_sharing_paddle.py
 
 lint: environment
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)

@@ -105,6 +105,10 @@ def on_cpu() -> bool:
     def small() -> torch.Tensor:
         return torch.ones(1024)
 
+    def moved() -> Any:
+        tensor: Any = small()
+        return tensor.share_memory_()
+
     def state() -> dict[str, torch.Tensor]:
         return {f"layers.{i}.weight": small() for i in range(300)}
 
@@ -116,7 +120,7 @@ def on_cpu() -> bool:
         compare(
             "4 KiB tensor after share_memory_()",
             4,
-            trips_of_one(lambda: small().share_memory_(), 100),
+            trips_of_one(moved, 100),
         ),
         compare("State dict of 300 fresh 4 KiB tensors", 10, trips(state, 2)),
         compare("Fresh 64 MiB tensor", 1, trips(lambda: torch.ones(16 * MIB), 2)),

@@ -97,9 +97,11 @@ gk_status gk_named_open(gk_sharing *sharing, const char *manager, const char *na
         return gk_system_error(err, "open a named segment");
     }
     struct stat file;
-    gk_status status = fstat(descriptor, &file) == 0 && file.st_size >= GK_NAMED_HEADER_BYTES
-                           ? map_counted(sharing, &id, descriptor, (size_t)file.st_size, out, err)
-                           : gk_error_set(err, GK_ERR_FORMAT, "the named segment has no header");
+    if (fstat(descriptor, &file) != 0 || file.st_size < GK_NAMED_HEADER_BYTES) {
+        close(descriptor);
+        return gk_error_set(err, GK_ERR_FORMAT, "the named segment has no header");
+    }
+    gk_status status = map_counted(sharing, &id, descriptor, (size_t)file.st_size, out, err);
     close(descriptor);
     if (status == GK_OK && gk_manager_connect(sharing, manager, &(*out)->manager, NULL) != GK_OK) {
         (*out)->manager = NULL; /* The memory is good without one. */
@@ -133,7 +135,7 @@ void gk_named_redeem(gk_sharing *sharing, const char *name, uint64_t claim) {
     char path[PATH_SIZE];
     const char *claim_name = claim_path(path, claim);
     gk_segment *segment = NULL;
-    if (gk_named_open(sharing, "", name, &segment, NULL) == GK_OK) {
+    if (gk_named_open(sharing, "", name, &segment, NULL) == GK_OK && segment) {
         if (unlink(path) == 0) {
             gk_manager_report(segment->manager, claim_name, true);
             gk_named_drop_reference(segment);

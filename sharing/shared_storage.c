@@ -84,7 +84,8 @@ gk_status gk_strategy_check(gk_strategy strategy, gk_error *err) {
 static gk_status new_slot(gk_sharing *sharing, gk_strategy strategy, size_t bytes, gk_slot **out,
                           gk_error *err) {
     if (bytes > INT64_MAX - GK_NAMED_HEADER_BYTES) {
-        return gk_error_set(err, GK_ERR_NO_MEMORY, "no segment can hold %zu bytes", bytes);
+        gk_error_set(err, GK_ERR_NO_MEMORY, "no segment can hold %zu bytes", bytes);
+        return GK_ERR_NO_MEMORY;
     }
     if (strategy == GK_SHARE_POOLED && bytes <= GK_POOLED_MAX_BYTES) {
         return gk_pool_allocate(sharing, bytes, out, err);

@@ -64,15 +64,20 @@ static ssize_t send_once(int socket, gk_message_parts piece, int flags) {
     return sendmsg(socket, &header, flags | MSG_NOSIGNAL);
 }
 
-/* The system limits a user's descriptors in flight. While this socket has unread bytes, that is
- * the usual wait for its reader. Otherwise other sockets hold them, maybe for ever. */
+/* The system limits what a user has in flight, descriptors above all. */
+static bool too_much_in_flight(void) {
+    return errno == ETOOMANYREFS || errno == ENOBUFS || errno == ENOMEM;
+}
+
+/* While this socket has unread bytes, this is the usual wait for its reader. Otherwise other
+ * sockets hold the room, maybe for ever. */
 static gk_status wait_for_room_in_flight(const transfer *t, int *idle_pauses) {
     int unread = 0;
     if (idle_pauses && (ioctl(t->socket, SIOCOUTQ, &unread) != 0 || unread == 0) &&
         ++*idle_pauses > IDLE_PAUSES) {
         return gk_error_set(t->err, GK_ERR_LIMIT,
-                            "cannot send a message: unread messages hold as many descriptors as "
-                            "this process's limit allows");
+                            "cannot send a message: unread messages hold all the descriptors or "
+                            "memory that this process may have in flight");
     }
     poll(NULL, 0, PAUSE_MILLISECONDS);
     return go_on(t);
@@ -89,7 +94,7 @@ static gk_status send_piece(const transfer *t, gk_message_parts piece, bool firs
                                        .byte_count = piece.byte_count - (size_t)sent};
             /* A signal may be why the write was short. */
             status = piece.byte_count > 0 ? go_on(t) : GK_OK;
-        } else if (errno == ETOOMANYREFS) {
+        } else if (too_much_in_flight()) {
             status = wait_for_room_in_flight(t, first ? &idle_pauses : NULL);
         } else {
             status = after_failure(t, "send a message");
@@ -135,8 +140,8 @@ gk_status gk_message_try_send(gk_message *message, int socket, bool *sent, gk_er
     }
     ssize_t count = send_once(socket, all, MSG_DONTWAIT);
     if (count < 0) {
-        return errno == EAGAIN || errno == ETOOMANYREFS ? GK_OK
-                                                        : gk_system_error(err, "send a message");
+        return errno == EAGAIN || too_much_in_flight() ? GK_OK
+                                                       : gk_system_error(err, "send a message");
     }
     *sent = true;
     message->claimant = 0;

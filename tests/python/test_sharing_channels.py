@@ -87,7 +87,9 @@ def test_spawn_reports_a_childs_exception():
 
 @pytest.mark.parametrize("persistent", [False, True])
 def test_a_data_loader_gives_the_same_batches_as_with_no_workers(persistent):
-    dataset = TensorDataset(torch.randn(50, 3), torch.randn(50, 9999), torch.arange(50), torch.ones(50, 0))
+    dataset = TensorDataset(
+        torch.randn(50, 3), torch.randn(50, 9999), torch.arange(50), torch.ones(50, 0)
+    )
     loader = DataLoader(
         dataset, 8, num_workers=2, multiprocessing_context=FORK, persistent_workers=persistent
     )
@@ -139,7 +141,7 @@ def test_a_signal_interrupts_a_wait():
 @isolated
 def test_the_default_context_follows_the_start_method():
     mp.set_start_method("fork", force=True)
-    assert mp.get_context() is FORK and set(multiprocessing.__all__) <= set(dir(mp))
+    assert mp.get_context() is FORK and all(hasattr(mp, name) for name in multiprocessing.__all__)
     channel = mp.Queue()
     run(lambda: channel.put(torch.tensor(os.getppid())), context=mp)
     assert channel.get(timeout=PATIENCE) == os.getpid()

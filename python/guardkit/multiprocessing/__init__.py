@@ -1,9 +1,9 @@
 """A stand-in for torch.multiprocessing. docs/sharing.md is the guide."""
 
 import multiprocessing
-from multiprocessing import *  # noqa: F403
+from typing import Any
 
-from torch.multiprocessing import (
+from torch.multiprocessing.spawn import (
     ProcessContext,
     ProcessExitedException,
     ProcessRaisedException,
@@ -11,13 +11,13 @@ from torch.multiprocessing import (
 )
 
 from guardkit._sharing import trim
-from guardkit.multiprocessing import connection, context, pool, queues  # type: ignore[no-redef]
+from guardkit.multiprocessing import connection, context, pool, queues
 from guardkit.multiprocessing._strategy import (
     get_all_sharing_strategies,
     get_sharing_strategy,
     set_sharing_strategy,
 )
-from guardkit.multiprocessing.context import Process, start_processes  # type: ignore[assignment]
+from guardkit.multiprocessing.context import Process, start_processes
 
 get_context = context.default.get_context
 Pipe = context.default.Pipe
@@ -28,13 +28,19 @@ Pool = context.default.Pool
 spawn = start_processes
 
 __all__ = [
+    "JoinableQueue",
+    "Pipe",
+    "Pool",
     "Process",
     "ProcessContext",
     "ProcessExitedException",
     "ProcessRaisedException",
+    "Queue",
+    "SimpleQueue",
     "SpawnContext",
     "connection",
     "get_all_sharing_strategies",
+    "get_context",
     "get_sharing_strategy",
     "pool",
     "queues",
@@ -43,4 +49,15 @@ __all__ = [
     "start_processes",
     "trim",
 ]
-__all__ += multiprocessing.__all__
+__all__ += [name for name in multiprocessing.__all__ if name not in __all__]
+
+
+def __getattr__(name: str) -> Any:
+    """The other public names are the standard library's."""
+    if name not in multiprocessing.__all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(multiprocessing, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

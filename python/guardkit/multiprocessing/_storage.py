@@ -134,7 +134,7 @@ def _create(native: _sharing.Storage) -> Any:
         torch.cuda.init()
         _DEVICES[place] = torch.device("cuda", place[1])
     if address := native.address:
-        storage = _over_memory(address, _DEVICES[place], native.nbytes)
+        storage: Any = _over_memory(address, _DEVICES[place], native.nbytes)
     else:
         storage = torch.UntypedStorage(native.nbytes, device=_DEVICES[place])
     _bind(storage, native)

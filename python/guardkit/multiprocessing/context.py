@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from multiprocessing import context
 from typing import Any
 
-import torch.multiprocessing
+from torch.multiprocessing.spawn import ProcessContext
+from torch.multiprocessing.spawn import start_processes as start_stock_processes
 
 from guardkit.multiprocessing import _collate, _strategy, connection, pool, queues
 from guardkit.multiprocessing._pickling import Parcel
@@ -35,8 +36,8 @@ class Process(_stock.Process):  # type: ignore[misc]
     """A process of the default start method, whose arguments travel as one message."""
 
     def _Popen(self, process: Process) -> Any:
-        stock = multiprocessing.get_context(self._start_method)
-        launch = stock.Process._Popen  # type: ignore[attr-defined]
+        stock: Any = multiprocessing.get_context(self._start_method)
+        launch = stock.Process._Popen
         if stock.get_start_method() == "fork":
             return launch(process)
         parcel = _ProcessParcel(process)
@@ -120,11 +121,11 @@ def start_processes(
     join: bool = True,
     daemon: bool = False,
     start_method: str = "spawn",
-) -> torch.multiprocessing.ProcessContext | None:
+) -> ProcessContext | None:
     """Run fn(index, *args) in `nprocs` processes, as torch.multiprocessing.spawn() does."""
     job = _ProcessParcel((fn, tuple(args)))
     try:
-        processes: torch.multiprocessing.ProcessContext = torch.multiprocessing.start_processes(
+        processes: ProcessContext = start_stock_processes(
             _run, (job,), nprocs, False, daemon, start_method
         )
     finally:
