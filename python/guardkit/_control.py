@@ -31,11 +31,14 @@ def _warn_once(message: str) -> None:
         warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
-def enable(*, verify: bool = False) -> None:
+def enable(*, verify: bool = False, strict: bool = False) -> None:
     """Check the guards of every entry that torch.compile makes from now on.
 
     With `verify`, each check also runs the plan, the reference evaluator and Dynamo's own tree,
     and the compiled function raises DisagreementError if they differ.
+
+    With `strict`, entries also get the guards that Dynamo leaves out, such as those on module hooks
+    and on methods, so that a change to these causes a recompilation and not a stale result.
 
     Where guardkit cannot serve this PyTorch or Python, it warns once, and Dynamo carries on.
     """
@@ -55,7 +58,15 @@ def enable(*, verify: bool = False) -> None:
         return
     if results.witness_obstacle:
         _warn_once(f"guardkit checks without witnesses, because {results.witness_obstacle}")
-    seam.state.mode = seam.Mode(witnessed=results.can_witness, verified=verify)
+    if strict:
+        try:
+            from guardkit import _strict
+
+            _strict.install(seam.is_strict)
+        except (AttributeError, ImportError) as error:
+            _warn_once(f"guardkit has no strict mode for this PyTorch, because {error}")
+            strict = False
+    seam.state.mode = seam.Mode(witnessed=results.can_witness, verified=verify, strict=strict)
 
 
 def disable() -> None:

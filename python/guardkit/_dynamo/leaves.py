@@ -45,6 +45,18 @@ class Leaf:
     stack_index: int = -1
 
 
+@dataclasses.dataclass(frozen=True, slots=True)
+class Native:
+    """A predicate for Dynamo's tree, which guardkit checks by its own guard `kind` instead."""
+
+    kind: str
+    predicate: Callable[[Any], bool]
+    arguments: tuple[object, ...]
+
+    def __call__(self, value: object) -> bool:
+        return self.predicate(value)
+
+
 def _leaf(operands: str, translate: Callable[[Call], None]) -> Leaf:
     """Most take their operands, then their text, then the user's stack."""
     return Leaf(f"{operands} object object".strip(), translate)
@@ -64,7 +76,10 @@ def _membership(kind: str) -> Leaf:
 
 def predicate(call: Call, function: Callable[[Any], object]) -> None:
     """The root's leaves run with torch functions as the caller has them."""
-    call.guard("ambient" if call.node is call.tree.scope else "lambda", function)
+    if isinstance(function, Native):
+        call.guard(function.kind, *function.arguments)
+    else:
+        call.guard("ambient" if call.node is call.tree.scope else "lambda", function)
 
 
 def _delegated(call: Call) -> None:

@@ -26,6 +26,7 @@ _DYNAMO_SETTINGS = {
 class Mode:
     witnessed: bool
     verified: bool
+    strict: bool = False
 
 
 @dataclasses.dataclass
@@ -38,6 +39,10 @@ class State:
 
 
 state = State()
+
+
+def is_strict() -> bool:
+    return state.mode is not None and state.mode.strict
 
 
 def _count_failures(given: dict[str, Any]) -> None:

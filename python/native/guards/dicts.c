@@ -108,7 +108,7 @@ static bool compares_plainly(PyObject *key) {
     return PyUnicode_CheckExact(key) || !compare || compare == PyBaseObject_Type.tp_richcompare ||
            compare == Py_TYPE(Py_None)->tp_richcompare || compare == PyLong_Type.tp_richcompare ||
            compare == PyUnicode_Type.tp_richcompare || compare == PyFloat_Type.tp_richcompare ||
-           compare == PyTuple_Type.tp_richcompare;
+           compare == PyTuple_Type.tp_richcompare || compare == PyBytes_Type.tp_richcompare;
 }
 
 /* Whether `key` may hash as a name does, and its class may yet be given an __eq__. */
@@ -140,6 +140,10 @@ static bool prove_plain_keys(gk_recorder *recorder, PyObject *dict) {
 
 static bool prove_plain_lookup(gk_recorder *recorder, PyObject *key) {
     const PyTypeObject *type = Py_TYPE(key);
+    if (PyBytes_CheckExact(key)) { /* As the names of environment variables are. */
+        gk_recorder_hold(recorder, gk_value_object(key));
+        return true;
+    }
     return gkpy_is_scalar(key) ||
            (!gkpy_is_temporary(recorder, key) && type->tp_hash == PyBaseObject_Type.tp_hash &&
             type->tp_richcompare == PyBaseObject_Type.tp_richcompare &&

@@ -4,6 +4,7 @@
 #include "dicts.h"
 #include "pure_call.h"
 #include "report.h"
+#include "strict.h"
 #include "tensor_fields.h"
 #include "tensor_match.h"
 #include "trace.h"
@@ -26,7 +27,7 @@ static PyModuleDef definition = {
 };
 
 PyMODINIT_FUNC PyInit__guards(void) {
-    if (gkpy_host_init() < 0 || gkpy_attributes_init() < 0 || gkpy_pure_call_init() < 0) {
+    if (gkpy_host_init() < 0 || gkpy_attributes_init() < 0 || gkpy_pure_call_init() < 0 || gkpy_strict_init() < 0) {
         return NULL;
     }
     PyObject *module = PyModule_Create(&definition);

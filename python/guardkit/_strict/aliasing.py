@@ -1,0 +1,112 @@
+"""Which of the values are one object.
+
+Dynamo guards that an object which it met twice stays one, but only within the locals or within the
+globals. That two objects stay two it guards for tensors alone, and not for parameters.
+"""
+
+import collections
+import enum
+import inspect
+import types
+from collections.abc import Iterable
+
+import torch
+from torch._dynamo import guards as dynamo
+from torch._dynamo.source import is_from_local_source
+from torch._dynamo.variables import ConstantVariable
+
+from guardkit._dynamo.tree import Stack
+from guardkit._strict.additions import Additions, Read, describe
+
+_PINNING_GUARDS = {"ID_MATCH", "CLASS_MATCH", "MODULE_MATCH", "BUILTIN_MATCH", "FUNCTION_MATCH"}
+_CONTAINERS = (list, dict, set, collections.deque)
+_MODULE_TABLES = ("._parameters", "._buffers", "._modules")
+
+
+def _has_identity(value: object) -> bool:
+    """Whether it matters which object this is, and Dynamo has not already settled that."""
+    settled = (type, enum.Enum, types.ModuleType, types.MethodType, types.BuiltinFunctionType, tuple)
+    return not issubclass(type(value), settled) and (
+        issubclass(type(value), _CONTAINERS) or not ConstantVariable.is_literal(value)
+    )
+
+
+def _require_same(additions: Additions, first: Read, second: Read, stack: Stack) -> None:
+    managers = [additions.dict_place(read).manager for read in (first, second)]
+    text = describe(f"{first.name} is {second.name}")
+    dynamo.install_object_aliasing_guard(*managers, text, stack)
+
+
+def _require_distinct(additions: Additions, reads: list[Read], stack: Stack) -> None:
+    names = [read.name for read in reads]
+    managers = [additions.place(read).manager for read in reads]
+    text = describe(f"no two of {', '.join(names)} are one object")
+    dynamo.install_no_tensor_aliasing_guard(managers, names, text, stack)
+    additions.unaliased_names += names
+
+
+def _is_own_keywords(additions: Additions, read: Read) -> bool:
+    """The frame's **kwargs is made for the call."""
+    return read.name == f"L[{inspect.getargs(additions.builder.f_code).varkw!r}]"
+
+
+def _tracked(additions: Additions) -> Iterable[list[Read]]:
+    """The reads of each object that the tracer knew by its identity."""
+    tracked = {source.name for source, is_tracked in additions.notes.reads.items() if is_tracked}
+    reads = collections.defaultdict(list)
+    for read in additions.reads:
+        is_tracked = read.name in tracked or "TENSOR_MATCH" in read.guards
+        if is_tracked and _has_identity(read.value) and not _is_own_keywords(additions, read):
+            reads[id(read.value)].append(read)
+    return reads.values()
+
+
+def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -> list[Read]:
+    """Those of `group`, which are all of one class, that must not become one object."""
+    example = group[0].value
+    if isinstance(example, torch.Tensor):
+        guarded = set(additions.builder.no_tensor_aliasing_names)
+        return [] if all(read.name in guarded for read in group) else group
+    if issubclass(type(example), _CONTAINERS):
+        # They compare by content, so only a write or `is` can tell. The latter has its own guard.
+        if modified.isdisjoint(group):
+            return []
+        if not any(read.name.endswith(_MODULE_TABLES) for read in modified):
+            return [read for read in group if not read.name.endswith(_MODULE_TABLES)]
+    return group
+
+
+def _partition(additions: Additions) -> None:
+    groups: dict[int, list[Read]] = collections.defaultdict(list)
+    written = {source.name for source in additions.notes.written}
+    modified = set()
+    for same in _tracked(additions):
+        first = next((read for read in same if read.guards), same[0])
+        for other in same:
+            if is_from_local_source(other.source) != is_from_local_source(first.source):
+                _require_same(additions, first, other, first.stack)
+        groups[id(type(first.value))].append(first)
+        if any(read.name in written for read in same):
+            modified.add(first)
+    for group in groups.values():
+        if all(not _PINNING_GUARDS.isdisjoint(read.guards) for read in group):
+            continue
+        if len(reads := _must_differ(additions, group, modified)) > 1:
+            _require_distinct(additions, reads, None)
+
+
+def _comparisons(additions: Additions) -> None:
+    for (left, right), stack in additions.notes.identity_tests.items():
+        first, second = additions.read(left), additions.read(right)
+        if not first or not second or first is second:
+            continue
+        if _has_identity(first.value) and _has_identity(second.value):
+            if first.value is second.value:
+                _require_same(additions, first, second, stack)
+            else:
+                _require_distinct(additions, [first, second], stack)
+
+
+def close(additions: Additions) -> None:
+    _partition(additions)
+    _comparisons(additions)

@@ -1,0 +1,36 @@
+"""The order in which a container is iterated, where that is not the order that Dynamo guards."""
+
+from collections import OrderedDict
+from typing import Any
+
+from guardkit._dynamo.leaves import Native
+from guardkit._strict import floats
+from guardkit._strict.additions import Additions
+
+
+def _positions(table: Any) -> tuple[int, ...] | None:
+    """Where each key, in its real order, is in the underlying dict. Dynamo guards the latter."""
+    if not isinstance(table, OrderedDict):
+        return None
+    position = {id(key): index for index, key in enumerate(dict.keys(table))}
+    return tuple(position[id(key)] for key in OrderedDict.keys(table))
+
+
+def _keeps_order(table: object) -> Native:
+    expected = _positions(table)
+
+    def ask(value: object) -> bool:
+        return _positions(value) == expected
+
+    return Native("ordered", ask, (expected, ask))
+
+
+def close(additions: Additions) -> None:
+    for read in additions.reads:
+        value = read.value
+        if issubclass(type(value), OrderedDict) and dict.__len__(value) > 1:
+            if additions.builder.requires_key_order_guarding(read.source):
+                additions.place(read).require(_keeps_order(value), "has the same order")
+        elif type(value) in (set, frozenset) and len(value) > 1:
+            if additions.builder.requires_key_order_guarding(read.source):
+                floats.require_exact(additions.place(read))

@@ -1,0 +1,254 @@
+"""Observes Dynamo's tracer. An observer changes nothing, and realizes no lazy variable."""
+
+import contextlib
+import dis
+import enum
+import functools
+import inspect
+import operator
+import os
+import sys
+import types
+import typing
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch._dynamo import symbolic_convert, variables
+from torch._dynamo.side_effects import SideEffects
+from torch._dynamo.variables.builder import VariableBuilder
+from torch._guards import TracingContext
+
+from guardkit._dynamo.tree import Stack
+from guardkit._strict.notes import ANY_KEY, Notes
+
+_Observer = Callable[..., None]
+
+# By the set of Dynamo's guards that they go with. A restarted trace has a new one.
+_notes: weakref.WeakKeyDictionary[object, Notes] = weakref.WeakKeyDictionary()
+
+_ENVIRONMENT_READ = type(os.environ).__getitem__.__code__
+
+
+def take_notes(output_graph: Any) -> Notes:
+    """Guards that are loaded from a file were not traced, and have none."""
+    return _notes.pop(output_graph.guards, None) or Notes()
+
+
+def _stack() -> Stack:
+    return TracingContext.extract_stack()
+
+
+def _class_of(variable: Any) -> type | None:
+    with contextlib.suppress(NotImplementedError):
+        return typing.cast(type, variable.python_type())
+    return None
+
+
+def _note_class_lookup(notes: Notes, cls: type | None, name: str, is_super: bool = False) -> None:
+    if cls is not None and (id(cls), name, is_super) not in notes.class_lookups:
+        notes.class_lookups[id(cls), name, is_super] = cls, _stack()
+
+
+def _after_read(notes: Notes, builder: Any, value: object) -> None:
+    notes.reads[builder.source] = value in builder.tx.output.side_effects
+
+
+def _on_write(notes: Notes, effects: Any, variable: Any) -> None:
+    if variable.source:
+        notes.written.add(variable.source)
+
+
+def _on_tensor_attribute(notes: Notes, tensor: Any, tx: Any, name: str, *_: Any) -> None:
+    _note_class_lookup(notes, _class_of(tensor), name)
+
+
+def _on_attribute(notes: Notes, owner: Any, tx: Any, name: str, *_: Any) -> None:
+    if tx.output.side_effects.has_pending_mutation_of_attr(owner, name):
+        return
+    _note_class_lookup(notes, _class_of(owner), name)
+    if isinstance(owner, variables.UserDefinedClassVariable):
+        _note_class_lookup(notes, owner.value, name)
+    elif owner.source and (owner.source, name) not in notes.instance_lookups:
+        notes.instance_lookups[owner.source, name] = _stack()
+
+
+def _on_method(notes: Notes, owner: Any, tx: Any, name: str, *_: Any) -> None:
+    if not name.startswith("__"):  # Operators arrive here too, and ignore the instance.
+        _on_attribute(notes, owner, tx, name)
+
+
+def _on_module_call(notes: Notes, module: Any, tx: Any, *_: Any) -> None:
+    for name in ("_call_impl", "forward"):
+        _on_attribute(notes, module, tx, name)
+
+
+def _on_construction(notes: Notes, cls: Any, *_: Any) -> None:
+    for name in ("__new__", "__init__"):
+        _note_class_lookup(notes, cls.value, name)
+
+
+def _on_super(notes: Notes, proxy: Any, tx: Any, name: str) -> None:
+    is_class = isinstance(proxy.objvar, variables.UserDefinedClassVariable)
+    _note_class_lookup(notes, proxy.objvar.value if is_class else _class_of(proxy.objvar), name, True)
+
+
+def _is_stable_key(key: object) -> bool:
+    if type(key) is tuple:
+        return all(map(_is_stable_key, key))
+    return key is None or isinstance(key, str | int | float | bytes | type | enum.Enum | torch.dtype)
+
+
+def _after_key_lookup(notes: Notes, table: Any, key: Any) -> None:
+    if table.source:
+        constant = key.as_python_constant() if key.is_python_constant() else ANY_KEY
+        entry = table.source, constant if _is_stable_key(constant) else ANY_KEY
+        if entry not in notes.absent_keys:
+            notes.absent_keys[entry] = _stack()
+
+
+def _note_global(notes: Notes, namespace: dict[str, Any], name: str) -> None:
+    if (id(namespace), name) not in notes.globals:
+        notes.globals[id(namespace), name] = namespace, _stack()
+
+
+def _on_global(notes: Notes, tx: Any, instruction: Any) -> None:
+    name, package = instruction.argval, str(tx.f_globals.get("__name__")).partition(".")[0]
+    if name not in tx.f_globals:
+        _note_global(notes, tx.f_globals, name)
+        if not callable(tx.f_builtins.get(name)):
+            _note_global(notes, tx.f_builtins, name)
+    elif package in sys.stdlib_module_names:
+        _note_global(notes, tx.f_globals, name)
+
+
+def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *rest: Any) -> None:
+    for callee in rest:
+        if isinstance(callee, variables.UserFunctionVariable):
+            notes.inlined[id(callee.fn)] = callee.fn
+    if code is _ENVIRONMENT_READ and names["key"].is_python_constant():
+        notes.environment.setdefault(names["key"].as_python_constant(), _stack())
+
+
+def _classes_in(classinfo: object) -> Iterator[type]:
+    origin = typing.get_origin(classinfo)
+    if isinstance(classinfo, tuple) or origin in (typing.Union, types.UnionType):
+        for each in classinfo if isinstance(classinfo, tuple) else typing.get_args(classinfo):
+            yield from _classes_in(each)
+    elif isinstance(cls := origin or classinfo, type):
+        yield cls
+
+
+def _note_identity_test(notes: Notes, left: Any, right: Any) -> None:
+    if left.source and right.source:
+        notes.identity_tests.setdefault((left.source, right.source), _stack())
+
+
+def _on_is(notes: Notes, tx: Any, instruction: Any) -> None:
+    _note_identity_test(notes, *tx.stack[-2:])
+
+
+def _after_builtin(notes: Notes, builtin: Any, tx: Any, args: Any, *_: Any) -> None:
+    if len(args) == 2 and builtin.fn in (operator.is_, operator.is_not):
+        _note_identity_test(notes, *args)
+    if len(args) != 2 or builtin.fn not in (isinstance, issubclass):
+        return
+    subject, classinfo = args
+    if builtin.fn is isinstance:
+        cls = _class_of(subject)
+    else:
+        cls = subject.as_python_constant() if subject.is_python_constant() else None
+    if isinstance(cls, type) and classinfo.is_python_constant():
+        for base in _classes_in(classinfo.as_python_constant()):
+            notes.subclass_tests.setdefault((id(cls), id(base)), (cls, base, _stack()))
+            if builtin.fn is isinstance and subject.source:
+                notes.instance_tests.setdefault((subject.source, id(base)), (base, _stack()))
+
+
+class _Hooks:
+    """Gathers every replacement before making any, so that a missing method changes nothing."""
+
+    def __init__(self, is_on: Callable[[], bool]) -> None:
+        self._is_on = is_on
+        self.changes: list[Callable[[], None]] = []
+
+    def _tell(self, observer: _Observer, *args: Any) -> None:
+        if self._is_on() and (context := TracingContext.try_get()):
+            guards = context.guards_context.dynamo_guards
+            observer(_notes.get(guards) or _notes.setdefault(guards, Notes()), *args)
+
+    def _observed(self, method: Any, observer: _Observer, is_after: bool = False) -> Any:
+        # The names of the first three parameters, for callers that pass those by keyword.
+        leading = list(inspect.signature(method).parameters)[:3]
+
+        @functools.wraps(method)
+        def wrapper(*args: Any, **keywords: Any) -> Any:
+            named = [keywords[name] for name in leading[len(args) :] if name in keywords]
+            if not is_after:
+                self._tell(observer, *args, *named)
+            result = method(*args, **keywords)
+            if is_after:
+                self._tell(observer, *args, *named)
+            return result
+
+        return wrapper
+
+    def _replace(self, owner: type, name: str, wrapper: Any) -> None:
+        self.changes.append(lambda: setattr(owner, name, wrapper))
+
+    def before(self, owner: type, name: str, observer: _Observer) -> None:
+        self._replace(owner, name, self._observed(getattr(owner, name), observer))
+
+    def after(self, owner: type, name: str, observer: _Observer) -> None:
+        self._replace(owner, name, self._observed(getattr(owner, name), observer, is_after=True))
+
+    def on_absent_key(self, name: str) -> None:
+        """The method takes the key last, and tells of its absence by False, None or raising."""
+        method = getattr(variables.ConstDictVariable, name)
+
+        @functools.wraps(method)
+        def wrapper(table: Any, *args: Any) -> Any:
+            found = None
+            try:
+                found = method(table, *args)
+            finally:
+                if found is None or found is False:
+                    self._tell(_after_key_lookup, table, args[-1])
+            return found
+
+        self._replace(variables.ConstDictVariable, name, wrapper)
+
+    def before_opcode(self, translator: Any, name: str, observer: _Observer) -> None:
+        table, opcode = translator.dispatch_table, dis.opmap[name]
+        wrapper = self._observed(table[opcode], observer)
+        self.changes.append(lambda: table.__setitem__(opcode, wrapper))
+        for subclass in translator.__subclasses__():
+            self.before_opcode(subclass, name, observer)
+
+
+def install(is_on: Callable[[], bool]) -> None:
+    hooks = _Hooks(is_on)
+    instance, cls = variables.UserDefinedObjectVariable, variables.UserDefinedClassVariable
+    module, tensor = variables.UnspecializedNNModuleVariable, variables.TensorVariable
+    get = "tp_getattro_impl" if hasattr(instance, "tp_getattro_impl") else "var_getattr"
+    for owner in (instance, cls, variables.PythonModuleVariable, variables.UserFunctionVariable):
+        hooks.before(owner, get, _on_attribute)
+        hooks.before(owner, "call_obj_hasattr", _on_attribute)
+    for owner in (instance, cls):
+        hooks.before(owner, "call_method", _on_method)
+    for name in (get, "call_method"):
+        hooks.before(tensor, name, _on_tensor_attribute)
+    hooks.before(module, "call_function", _on_module_call)
+    hooks.before(cls, "call_function", _on_construction)
+    hooks.before(variables.SuperVariable, "_resolved_getattr_and_source", _on_super)
+    hooks.after(VariableBuilder, "__call__", _after_read)
+    hooks.before(SideEffects, "mutation", _on_write)
+    hooks.before(symbolic_convert.InliningInstructionTranslator, "__init__", _on_inlining)
+    hooks.after(variables.BuiltinVariable, "call_function", _after_builtin)
+    for name in ("__contains__", "maybe_getitem_const", "getitem_const_raise_exception_if_absent"):
+        hooks.on_absent_key(name)
+    hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
+    hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
+    for change in hooks.changes:
+        change()
