@@ -188,9 +188,8 @@ def buffer_appears_after_attribute_error():
 
 @scenario
 def global_of_callee_shadows_builtin():
-    callee, scope = in_namespace(lambda x: x * max(2, 3))
-    scope["__builtins__"] = __builtins__
-    return lambda x: callee(x) + 1, one_vec, store(scope, "max", min)
+    callee, _ = _twins(lambda x: x * max(2, 3), {}, {})
+    return lambda x: callee(x) + 1, one_vec, store(callee.__globals__, "max", min)
 
 
 @scenario

@@ -6,6 +6,7 @@ other. No setting of Dynamo's is changed, and outside strict mode the hooks do n
 """
 
 import functools
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -27,23 +28,31 @@ from guardkit._strict.additions import Additions
 _HOLES = (hooks, lookups, classes, virtual_bases, functions, order, floats, aliasing)
 
 
+def _close_holes(additions: Additions) -> None:
+    for hole in _HOLES:
+        try:
+            hole.close(additions)
+        except Exception as error:
+            kind = hole.__name__.rpartition(".")[2].replace("_", " ")
+            message = (
+                f"guardkit's strict mode could not add all its guards on {kind} "
+                f"for {additions.builder.f_code.co_name}: {error!r}"
+            )
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
+
+
 @functools.cache
 def install(is_on: Callable[[], bool]) -> None:
-    """Raises, with nothing hooked, where this PyTorch lacks something that is to be observed."""
+    """Raises AttributeError where this PyTorch lacks something that is to be observed."""
     finish = CheckFunctionManager.compile_check_fn
 
     @functools.wraps(finish)
     def add_and_finish(self: Any, builder: Any, guards: list[Any], *args: Any) -> None:
         notes = tracer.take_notes(self.output_graph)
-        if not is_on() or not guards:  # A filter may have asked for no guards at all.
-            return finish(self, builder, guards, *args)
-        additions = Additions(builder, self.output_graph, guards, notes)
-        for hole in _HOLES:
-            hole.close(additions)
+        if is_on() and guards:  # A filter may have asked for no guards at all.
+            _close_holes(Additions(builder, self.output_graph, guards, notes))
         finish(self, builder, guards, *args)
-        # Dynamo looks among these for the duplicate, to explain a miss.
-        names = self.guard_manager.no_tensor_aliasing_sources
-        self.guard_manager.no_tensor_aliasing_sources = [*{*names, *additions.unaliased_names}]
 
+    aliasing.explain_duplicates()
     tracer.install(is_on)
     CheckFunctionManager.compile_check_fn = add_and_finish  # type: ignore[method-assign,assignment]

@@ -109,9 +109,9 @@ def _is_steady(source: Source) -> bool:
 class Additions:
     def __init__(self, builder: Any, output_graph: Any, guards: list[Guard], notes: Notes) -> None:
         self.builder, self.notes = builder, notes
-        self.unaliased_names: list[str] = []
         self._held = builder.guard_manager.held_by_strict_mode = list[object]()
         self._constants: dict[int, Place] = {}
+        self._reloaded: Any = {}
         self._twins: dict[str, Any] = {}
         self._reads: dict[str, Read | None] = dict.fromkeys(
             {guard.name for guard in output_graph.guards} - {guard.name for guard in guards}
@@ -132,6 +132,11 @@ class Additions:
             with contextlib.suppress(Exception):  # The traced code itself may have put it there.
                 self._reads[source.name] = Read(source, self.builder.get(source))
         return self._reads[source.name]
+
+    def is_lasting(self, read: Read) -> bool:
+        """Whether loading it again gives the same object, as a property need not."""
+        again = read.source.get_value(self.builder.scope, dynamo._get_closure_vars(), self._reloaded)
+        return again is read.value
 
     def address_of(self, value: object, name: str) -> int:
         """Its id, which no other object can take while the entry is in use."""

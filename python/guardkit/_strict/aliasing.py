@@ -5,10 +5,13 @@ globals. That two objects stay two it guards for tensors alone, and not for para
 """
 
 import collections
+import contextlib
 import enum
+import functools
 import inspect
 import types
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch._dynamo import guards as dynamo
@@ -23,12 +26,12 @@ _CONTAINERS = (list, dict, set, collections.deque)
 _MODULE_TABLES = ("._parameters", "._buffers", "._modules")
 
 
-def _has_identity(value: object) -> bool:
+def _has_identity(additions: Additions, read: Read) -> bool:
     """Whether it matters which object this is, and Dynamo has not already settled that."""
+    value = read.value
     settled = (type, enum.Enum, types.ModuleType, types.MethodType, types.BuiltinFunctionType, tuple)
-    return not issubclass(type(value), settled) and (
-        issubclass(type(value), _CONTAINERS) or not ConstantVariable.is_literal(value)
-    )
+    is_literal = not issubclass(type(value), _CONTAINERS) and ConstantVariable.is_literal(value)
+    return not is_literal and not issubclass(type(value), settled) and additions.is_lasting(read)
 
 
 def _require_same(additions: Additions, first: Read, second: Read, stack: Stack) -> None:
@@ -42,21 +45,16 @@ def _require_distinct(additions: Additions, reads: list[Read], stack: Stack) -> 
     managers = [additions.place(read).manager for read in reads]
     text = describe(f"no two of {', '.join(names)} are one object")
     dynamo.install_no_tensor_aliasing_guard(managers, names, text, stack)
-    additions.unaliased_names += names
-
-
-def _is_own_keywords(additions: Additions, read: Read) -> bool:
-    """The frame's **kwargs is made for the call."""
-    return read.name == f"L[{inspect.getargs(additions.builder.f_code).varkw!r}]"
+    vars(additions.builder.guard_manager).setdefault("distinct_in_strict_mode", []).append(names)
 
 
 def _tracked(additions: Additions) -> Iterable[list[Read]]:
     """The reads of each object that the tracer knew by its identity."""
     tracked = {source.name for source, is_tracked in additions.notes.reads.items() if is_tracked}
+    tracked.discard(f"L[{inspect.getargs(additions.builder.f_code).varkw!r}]")  # Made for the call.
     reads = collections.defaultdict(list)
     for read in additions.reads:
-        is_tracked = read.name in tracked or "TENSOR_MATCH" in read.guards
-        if is_tracked and _has_identity(read.value) and not _is_own_keywords(additions, read):
+        if read.name in tracked and _has_identity(additions, read):
             reads[id(read.value)].append(read)
     return reads.values()
 
@@ -100,11 +98,31 @@ def _comparisons(additions: Additions) -> None:
         first, second = additions.read(left), additions.read(right)
         if not first or not second or first is second:
             continue
-        if _has_identity(first.value) and _has_identity(second.value):
+        if _has_identity(additions, first) and _has_identity(additions, second):
             if first.value is second.value:
                 _require_same(additions, first, second, stack)
             else:
                 _require_distinct(additions, [first, second], stack)
+
+
+def explain_duplicates() -> None:
+    """For its log of recompilations, Dynamo looks for the duplicate among its own tensors only."""
+    explain = dynamo.recompilation_reason_for_no_tensor_aliasing_guard
+
+    @functools.wraps(explain)
+    def wrapper(guards: Any, scope: Any) -> list[str]:
+        reasons = []
+        for names in getattr(guards, "distinct_in_strict_mode", ()):
+            known = {**dynamo._get_closure_vars(), **guards.global_scope, **scope}
+            seen: dict[int, tuple[str, object]] = {}
+            for name in names:
+                with contextlib.suppress(Exception):
+                    value = eval(name, known)
+                    if (first := seen.setdefault(id(value), (name, value))[0]) != name:
+                        reasons += describe(f"{first} is not {name}")
+        return reasons or explain(guards, scope)
+
+    dynamo.recompilation_reason_for_no_tensor_aliasing_guard = wrapper  # type: ignore[assignment]
 
 
 def close(additions: Additions) -> None:

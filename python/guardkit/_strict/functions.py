@@ -21,11 +21,13 @@ def _uses_globals(code: types.CodeType) -> bool:
 
 def _require_literal_defaults(function: Place) -> None:
     for name in ("defaults", "kwdefaults"):
-        defaults = getattr(function.value, f"__{name}__") or ()
-        keys = list(defaults) if name == "kwdefaults" else range(len(defaults))
-        for key in keys:
+        defaults = getattr(function.value, f"__{name}__")
+        if not defaults:
+            continue
+        table = function.child(f"func_{name}_manager", f"{{}}.__{name}__", defaults)
+        table.require_same_length()
+        for key in defaults if name == "kwdefaults" else range(len(defaults)):
             if ConstantVariable.is_literal(defaults[key]):
-                table = function.child(f"func_{name}_manager", f"{{}}.__{name}__ ", defaults)
                 floats.require_exact(table.item(key))
 
 

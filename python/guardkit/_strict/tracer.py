@@ -21,6 +21,7 @@ from torch._dynamo.variables.builder import VariableBuilder
 from torch._guards import TracingContext
 
 from guardkit._dynamo.tree import Stack
+from guardkit._strict import retracing
 from guardkit._strict.notes import ANY_KEY, Notes
 
 _Observer = Callable[..., None]
@@ -176,7 +177,10 @@ class _Hooks:
     def _tell(self, observer: _Observer, *args: Any) -> None:
         if self._is_on() and (context := TracingContext.try_get()):
             guards = context.guards_context.dynamo_guards
-            observer(_notes.get(guards) or _notes.setdefault(guards, Notes()), *args)
+            if guards not in _notes:
+                _notes[guards] = Notes()
+                retracing.forget_operators()
+            observer(_notes[guards], *args)
 
     def _observed(self, method: Any, observer: _Observer, is_after: bool = False) -> Any:
         # The names of the first three parameters, for callers that pass those by keyword.
@@ -250,5 +254,6 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.on_absent_key(name)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
+    retracing.keep_negative_zero_constant(is_on)
     for change in hooks.changes:
         change()
