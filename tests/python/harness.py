@@ -50,14 +50,14 @@ def without_dict_tags():
     )
 
 
-def assert_like_stock(program, inner="eager"):
+def assert_like_stock(program, inner="eager", strict=False):
     """`program(backend)` gives the same result and graphs in verify mode as under stock."""
     outcomes = []
     for is_stock in (True, False):
         torch._dynamo.reset()
         torch.manual_seed(0)
         totals, backend = Totals(), Backend(inner)
-        guardkit.disable() if is_stock else guardkit.enable(verify=True)
+        guardkit.disable() if is_stock else guardkit.enable(verify=True, strict=strict)
         try:
             with without_dict_tags():
                 outcomes.append((program(backend), backend.graphs))

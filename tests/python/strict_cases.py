@@ -161,7 +161,11 @@ def attribute_of_python_module_appears():
 def attribute_of_python_module_disappears():
     settings = types.ModuleType("settings")
     settings.k = 1
-    return lambda x: x * (3 if hasattr(settings, "k") else 2), one_vec, lambda: delattr(settings, "k")
+    return (
+        lambda x: x * (3 if hasattr(settings, "k") else 2),
+        one_vec,
+        lambda: delattr(settings, "k"),
+    )
 
 
 @scenario

@@ -152,7 +152,9 @@ def test_entries_keep_the_mode_that_they_were_compiled_in(totals):
     functions = [lambda x: leaf(x), lambda x: leaf(x), lambda x: leaf(x), lambda x: leaf(x)]
     strict = lambda: guardkit.enable(strict=True)
     compiled = [torch.compile(function, backend="eager") for function in functions]
-    for switch, each in zip((strict, guardkit.enable, strict, guardkit.disable), compiled, strict=True):
+    for switch, each in zip(
+        (strict, guardkit.enable, strict, guardkit.disable), compiled, strict=True
+    ):
         switch()
         each(vec())
     assert torch._dynamo.config.get_config_copy() == settings
@@ -166,7 +168,9 @@ def test_entries_keep_the_mode_that_they_were_compiled_in(totals):
 )
 def test_what_a_filter_drops_stays_unguarded(keep, strict):
     leaf, options = Scale(), {"guard_filter_fn": lambda guards: [keep(g) for g in guards]}
-    assert not _notices_a_hook(torch.compile(nested(leaf), backend=Backend(), options=options), leaf)
+    assert not _notices_a_hook(
+        torch.compile(nested(leaf), backend=Backend(), options=options), leaf
+    )
 
 
 def test_dynamo_logs_which_objects_became_one(strict):

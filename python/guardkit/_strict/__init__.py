@@ -12,6 +12,7 @@ from typing import Any
 
 from torch._dynamo.guards import CheckFunctionManager
 
+from guardkit._reports import notes as report_notes
 from guardkit._strict import (
     aliasing,
     classes,
@@ -50,7 +51,8 @@ def install(is_on: Callable[[], bool]) -> None:
     def add_and_finish(self: Any, builder: Any, guards: list[Any], *args: Any) -> None:
         notes = tracer.take_notes(self.output_graph)
         if is_on() and guards:  # A filter may have asked for no guards at all.
-            _close_holes(Additions(builder, self.output_graph, guards, notes))
+            with report_notes.strict():
+                _close_holes(Additions(builder, self.output_graph, guards, notes))
         finish(self, builder, guards, *args)
 
     aliasing.explain_duplicates()

@@ -135,7 +135,9 @@ class Additions:
 
     def is_lasting(self, read: Read) -> bool:
         """Whether loading it again gives the same object, as a property need not."""
-        again = read.source.get_value(self.builder.scope, dynamo._get_closure_vars(), self._reloaded)
+        again = read.source.get_value(
+            self.builder.scope, dynamo._get_closure_vars(), self._reloaded
+        )
         return again is read.value
 
     def address_of(self, value: object, name: str) -> int:

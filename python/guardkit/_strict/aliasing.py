@@ -29,7 +29,14 @@ _MODULE_TABLES = ("._parameters", "._buffers", "._modules")
 def _has_identity(additions: Additions, read: Read) -> bool:
     """Whether it matters which object this is, and Dynamo has not already settled that."""
     value = read.value
-    settled = (type, enum.Enum, types.ModuleType, types.MethodType, types.BuiltinFunctionType, tuple)
+    settled = (
+        type,
+        enum.Enum,
+        types.ModuleType,
+        types.MethodType,
+        types.BuiltinFunctionType,
+        tuple,
+    )
     is_literal = not issubclass(type(value), _CONTAINERS) and ConstantVariable.is_literal(value)
     return not is_literal and not issubclass(type(value), settled) and additions.is_lasting(read)
 

@@ -95,7 +95,9 @@ class _Classes:
         table.require(Native("lacks_keys", absent.isdisjoint, (absent,)), "has no new operator")
         for name, member in list(names.items()):
             called = (member, *_functions_in(member).values())
-            if name in _OPERATORS or any(id(each) in self._additions.notes.inlined for each in called):
+            if name in _OPERATORS or any(
+                id(each) in self._additions.notes.inlined for each in called
+            ):
                 self._add_member(cls, name, stack)
         mro = place.child("type_mro_manager", "{}.__mro__", cls.__mro__)
         mro.require_same_length()

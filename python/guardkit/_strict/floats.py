@@ -23,7 +23,9 @@ def _items(value: Any) -> list[Any] | None:
 
 def _is_inexact(value: object) -> bool:
     """A float or a complex number, NumPy's included."""
-    return issubclass(type(value), numbers.Complex) and not issubclass(type(value), numbers.Rational)
+    return issubclass(type(value), numbers.Complex) and not issubclass(
+        type(value), numbers.Rational
+    )
 
 
 def _fingerprint(value: Any) -> object:

@@ -92,13 +92,17 @@ def _on_construction(notes: Notes, cls: Any, *_: Any) -> None:
 
 def _on_super(notes: Notes, proxy: Any, tx: Any, name: str) -> None:
     is_class = isinstance(proxy.objvar, variables.UserDefinedClassVariable)
-    _note_class_lookup(notes, proxy.objvar.value if is_class else _class_of(proxy.objvar), name, True)
+    _note_class_lookup(
+        notes, proxy.objvar.value if is_class else _class_of(proxy.objvar), name, True
+    )
 
 
 def _is_stable_key(key: object) -> bool:
     if type(key) is tuple:
         return all(map(_is_stable_key, key))
-    return key is None or isinstance(key, str | int | float | bytes | type | enum.Enum | torch.dtype)
+    return key is None or isinstance(
+        key, str | int | float | bytes | type | enum.Enum | torch.dtype
+    )
 
 
 def _after_key_lookup(notes: Notes, table: Any, key: Any) -> None:

@@ -27,7 +27,8 @@ static PyModuleDef definition = {
 };
 
 PyMODINIT_FUNC PyInit__guards(void) {
-    if (gkpy_host_init() < 0 || gkpy_attributes_init() < 0 || gkpy_pure_call_init() < 0 || gkpy_strict_init() < 0) {
+    if (gkpy_host_init() < 0 || gkpy_attributes_init() < 0 || gkpy_pure_call_init() < 0 ||
+        gkpy_strict_init() < 0) {
         return NULL;
     }
     PyObject *module = PyModule_Create(&definition);

@@ -54,7 +54,8 @@ static const gk_source_type *find_accessor(const char *kind, const char **operan
 
 static const gkpy_leaf *find_leaf(const char *kind) {
     static const gkpy_leaf *const tables[] = {gkpy_value_leaves, gkpy_tensor_leaves,
-                                              gkpy_relation_leaves, gkpy_ambient_leaves, gkpy_strict_leaves};
+                                              gkpy_relation_leaves, gkpy_ambient_leaves,
+                                              gkpy_strict_leaves};
     for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
         for (const gkpy_leaf *row = tables[i]; row->type.name; row++) {
             if (strcmp(row->type.name, kind) == 0) {
