@@ -17,6 +17,7 @@ from guardkit.reports import Run
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] (script.py | -m module) [argument ...]"
+    parser.add_argument("--strict", action="store_true", help="add the guards that Dynamo omits")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the report as JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one page")
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
@@ -91,6 +92,6 @@ def execute(options: argparse.Namespace) -> int:
         journal.recording = journal.Recording(time.monotonic(), reporter.checkpoint)
         reporter.checkpoint()
     atexit.register(reporter.finish)
-    program.after_importing_torch(guardkit.enable)
+    program.after_importing_torch(lambda: guardkit.enable(strict=options.strict))
     (program.run_module if is_module else program.run_script)(command[0], command[1:])
     return 0

@@ -50,6 +50,7 @@ class Tree:
         self.globals_dict: dict[str, Any] | None = None
         self.epilogue_count = 0
         self.guard_count = 0
+        self._added: set[int] = set()
         self.obstacle: str | None = None
         self.shared_leaves: dict[object, Any] = {}
 
@@ -70,7 +71,9 @@ class Tree:
             return None
         guard = self.trace.guard([node.source for node in nodes], kind, arguments, stack)
         self.guard_count += 1
-        notes.guard_added(guard)
+        if guard not in self._added:  # An equal guard is the same one.
+            self._added.add(guard)
+            notes.guard_added(guard)
         return guard
 
     def audit(self) -> None:
