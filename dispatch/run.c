@@ -2,12 +2,26 @@
 
 #include "sources/field.h"
 
+enum { MANY_OPERANDS = 8 };
+
 static size_t seen_capacity(uint32_t count) {
     size_t capacity = 8;
     while (capacity < (size_t)count * 2) {
         capacity *= 2;
     }
     return capacity;
+}
+
+static size_t first_operand(const gk_program *program, const gk_relation *relation) {
+    return (size_t)(relation->slots - program->relation_slots);
+}
+
+static size_t operand_count(const gk_program *program) {
+    if (!program->relation_count) {
+        return 0;
+    }
+    const gk_relation *last = &program->relations[program->relation_count - 1];
+    return first_operand(program, last) + last->count;
 }
 
 /* Hand out `scratch` to the arrays of `run`, and return the size. With no scratch, only measure. */
@@ -20,6 +34,7 @@ static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, ch
     PLACE(slots, program->slot_count);
     PLACE(operands, program->widest_relation);
     PLACE(seen, seen_capacity(program->widest_relation));
+    PLACE(distinct, witnessed ? operand_count(program) : 0);
     PLACE(owned, program->load_count); /* Each load is either run or skipped. */
     PLACE(reliances, sites);
     PLACE(wishes, sites);
@@ -37,6 +52,9 @@ void gk_run_init(gk_run *run, const gk_runtime *runtime, const gk_program *progr
     *run = (gk_run){.program = program, .runtime = runtime};
     run->effects = effects ? effects : &run->callbacks;
     lay_out(run, program, witnessed, scratch);
+    for (size_t i = 0, count = witnessed ? operand_count(program) : 0; i < count; i++) {
+        run->distinct[i] = i;
+    }
 }
 
 /* In halves, as it was stored: one wide load would wait for both stores to reach the cache. */
@@ -190,6 +208,32 @@ static bool are_distinct(gk_run *run, const gk_relation *relation) {
     return true;
 }
 
+/* Long-lived values are those of the last check, and comparing costs less than hashing. */
+static bool are_still_distinct(gk_run *run, const gk_relation *relation) {
+    uint64_t *known = run->distinct + first_operand(run->program, relation);
+    uint64_t changes = 0;
+    for (uint32_t i = 0; i < relation->count; i++) {
+        changes |= known[i] ^ run->slots[relation->slots[i]].as.bits;
+    }
+    if (!changes) {
+        return true;
+    }
+    if (!are_distinct(run, relation)) {
+        return false;
+    }
+    /* Values of several kinds may be distinct in spite of their bits. */
+    const gk_value *first = &run->slots[relation->slots[0]];
+    bool is_uniform = true;
+    for (uint32_t i = 0; i < relation->count; i++) {
+        const gk_value *value = &run->slots[relation->slots[i]];
+        is_uniform &= value->kind == first->kind && value->tag == first->tag;
+    }
+    for (uint32_t i = 0; is_uniform && i < relation->count; i++) {
+        known[i] = run->slots[relation->slots[i]].as.bits;
+    }
+    return true;
+}
+
 static inline gk_verdict relate(gk_run *run, const gk_relation *relation, gk_error *err) {
     const uint32_t *slots = relation->slots;
     if (gk_linear_holds(&relation->linear, run->slots)) {
@@ -199,7 +243,8 @@ static inline gk_verdict relate(gk_run *run, const gk_relation *relation, gk_err
         return gk_value_identical(run->slots[slots[0]], run->slots[slots[1]]) ? GK_PASS : GK_MISS;
     }
     if (relation->kind == GK_CHECK_DISTINCT) {
-        return are_distinct(run, relation) ? GK_PASS : GK_MISS;
+        bool remembers = run->sites && relation->count >= MANY_OPERANDS;
+        return (remembers ? are_still_distinct : are_distinct)(run, relation) ? GK_PASS : GK_MISS;
     }
     for (uint32_t i = 0; i < relation->count; i++) {
         run->operands[i] = run->slots[slots[i]];

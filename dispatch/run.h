@@ -34,6 +34,7 @@ typedef struct gk_run {
     gk_value *owned;
     gk_value *operands;
     uint32_t *seen;
+    uint64_t *distinct; /* For the operands of each relation, bits that differ from each other. */
     gk_reliance *reliances;
     gk_wish *wishes;
     uint32_t owned_count;
