@@ -797,6 +797,13 @@ def weights_tied_under_deduplication():
 
 
 @scenario
+def two_of_many_weights_tied():
+    layers = nn.Sequential(*(linear(bias=False) for _ in range(12)))
+    fn = lambda x: layers(x) * len(list(layers.parameters()))
+    return fn, one_vec, assign(layers[11], "weight", layers[3].weight)
+
+
+@scenario
 def submodules_become_shared():
     layers = nn.Sequential(Scale(), Scale())
     return lambda x: x * len(list(layers.children())), one_vec, store(layers, 1, layers[0])

@@ -4,6 +4,7 @@ import collections
 import gc
 import json
 import os
+import subprocess
 import sys
 import types
 import weakref
@@ -183,20 +184,67 @@ def test_dynamo_logs_which_objects_became_one(strict):
         compiled(vec(), *[object()] * 2)
 
 
-def test_a_model_whose_class_refers_to_it_is_freed(strict):
-    def make():
-        class Closed(nn.Module):
-            def forward(self, x):
-                return x * model.k
-
-        model = Closed()
-        model.k = 2
-        return model
-
-    model, compiled = make(), torch.compile(lambda model, x: model(x), backend="eager")
+def test_a_deleted_model_is_freed(strict):
+    model, compiled = models.mlp(), torch.compile(lambda model, x: model(x), backend="eager")
+    for _ in range(2):
+        model[0].register_forward_hook(add_one_hook)
     for _ in range(10):
-        compiled(model, vec())
-    reference = weakref.ref(model)
+        compiled(model, torch.ones(8))
+    references = [weakref.ref(each) for each in (model, model[0].weight)]
     del model
     gc.collect()
-    assert reference() is None
+    assert [reference() for reference in references] == [None, None]
+
+
+MISSED = "stock Dynamo would have missed the change"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("forward_hook_added", "inner._forward_hooks (length): expected 0, got 1"),
+        (
+            "ordered_dict_move_to_end",
+            "table (order): expected that at compile time, got ['b', 'a']",
+        ),
+        ("objects_become_aliased", "expected an object of its own, got the same object as"),
+        ("abstract_base_class_registered", "issubclass(Box, Marker): expected False, got True"),
+        ("truth_operator_added", "(operators): expected no new ones, got __len__"),
+        ("variable_unset_under_getenv", "FLAG'] (key): expected present, got absent"),
+        ("method_replaced", "type(box).apply (invalidated)"),
+    ],
+)
+def test_a_report_says_what_stock_would_have_missed(name, cause, strict, monkeypatch):
+    monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
+    mutations.run(name)
+    miss = guardkit.misses()[-1]
+    (only,) = miss.causes
+    assert cause in str(only)
+    assert MISSED in only.note
+    assert MISSED in str(miss)
+
+
+def test_a_report_does_not_say_so_where_stock_misses_too(strict):
+    leaf = Scale()
+    compiled = torch.compile(nested(leaf), backend="eager")
+    compiled(vec())
+    leaf.register_forward_hook(add_one_hook)
+    compiled(vec().double())
+    miss = guardkit.misses()[-1]
+    assert {cause.note for cause in miss.causes} == {None, "only strict mode guards this"}
+
+
+def test_the_command_line_turns_it_on(tmp_path):
+    (tmp_path / "late_hook.py").write_text(
+        "import torch\n"
+        "layer = torch.nn.ReLU()\n"
+        "compiled = torch.compile(lambda x: layer(x), backend='eager')\n"
+        "compiled(torch.ones(1))\n"
+        "layer.register_forward_hook(lambda module, args, output: output + 1)\n"
+        "print(compiled(torch.ones(1)).item())\n"
+    )
+    command = [sys.executable, "-m", "guardkit", "run", "--strict", tmp_path / "late_hook.py"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    assert done.stdout == "2.0\n"
+    assert "layer._forward_hooks" in done.stderr
+    assert MISSED in done.stderr

@@ -23,7 +23,11 @@ COMMON = ("source", "example_value", "guard_manager_enum")
 
 def spell_key(key: object) -> str:
     """Without running any of the user's code, and of bounded length."""
-    if key is None or type(key) in (str, bool, float) or (type(key) is int and abs(key) < 1 << 64):
+    if (
+        key is None
+        or type(key) in (str, bytes, bool, float)
+        or (type(key) is int and abs(key) < 1 << 64)
+    ):
         return repr(key)
     return f"<{type(key).__name__}>"
 

@@ -20,7 +20,7 @@ from guardkit._dynamo import seam, versions
 from guardkit._dynamo.entry import ServedGuards
 from guardkit._reports import files, journal, names, notes, spelling
 from guardkit._reports.notes import Finding, Notes, harmless
-from guardkit._reports.speaker import Speaker, redefinition_remedy
+from guardkit._reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, redefinition_remedy
 from guardkit.reports import Compilation, Guard, Miss
 
 # The attribute in which the stand-in for an invalidated entry says what died.
@@ -102,7 +102,13 @@ class _Compilation:
         self.speaker.notes += filter(None, map(_notes_of, managers.values()))
         states = tuple((str(entry.compile_id), _state_of(entry, given)) for entry in entries)
         title = "{} ({}:{})".format(*self.place)
-        self.report = _guards.Report(title, self.compile_id, given["locals"], states, self.speaker)
+        inquiry = title, self.compile_id, given["locals"], states, self.speaker
+        self.report = _guards.Report(*inquiry)
+        if any(each.strict for each in self.speaker.notes):
+            causes = json.loads(self.report.json())["causes"]
+            if len({cause["note"] == STRICT_NOTE for cause in causes}) > 1:  # Stock misses too.
+                self.speaker.strict_note = STRICT_GUARD
+                self.report = _guards.Report(*inquiry)
         self.nearest = managers[self.report.nearest()]
 
     def _miss(self, seconds: float) -> Miss | None:
@@ -198,6 +204,7 @@ def _note_death(invalidate: Callable[..., None]) -> Callable[..., None]:
                 "invalidated",
                 actual=f"{dead.name}{dead.definition} was freed",
                 remedy=redefinition_remedy(dead.name),
+                note=STRICT_NOTE if address in known.strict else None,
                 stack=known.first_uses.get(address),
             )
             setattr(self.guard_manager, _DEATH, finding)

@@ -13,6 +13,8 @@ _REWRITES = [
         (r"\bG\['__builtins_dict__\w*'\]", "builtins"),
         (r"\bG\['__import_(\w+)'\]", lambda match: match[1].replace("_dot_", ".")),
         (rf"(?<![\w.])(?:[LG]|builtins)\['{_WORD}'\]", r"\1"),
+        (r"^\((.*)\)$", r"\1"),
+        (r"^vars\((.*)\)(?=\[')", r"\1.__dict__"),
         (r"\bdict\((type\(.*?\)(?:\.__mro__\[\d+\])?\.__dict__)\)", r"\1"),
         (rf"\.__dict__\['{_WORD}'\]", r".\1"),
         (rf"\._(?:modules|parameters|buffers)\['{_WORD}'\]", r".\1"),

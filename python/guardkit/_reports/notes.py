@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import logging
 import threading
+import types
 from collections.abc import Iterator
 from traceback import FrameSummary
 from typing import Any, NamedTuple
@@ -111,6 +112,9 @@ def guard_added(guard: int) -> None:
 def object_guarded(target: object, source: str) -> None:
     if (notes := state.notes) and id(target) not in notes.identities:
         notes.watched[source] = id(target)
+        code = target.__code__ if type(target) is types.FunctionType else None
+        if state.is_strict and id(code) not in notes.identities:
+            notes.strict.add(id(target))
         with harmless:
             notes.identities[id(target)] = Identity.of(target)
 

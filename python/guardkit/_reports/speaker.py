@@ -3,6 +3,7 @@
 import dataclasses
 import linecache
 import re
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,8 @@ from guardkit._reports import ambient, names, spelling, tensors
 from guardkit._reports.notes import Finding, Identity, Notes, spell_modes
 from guardkit._reports.spelling import spell
 
-STRICT_NOTE = "only strict mode guards this; stock Dynamo would have missed the change"
+STRICT_GUARD = "only strict mode guards this"
+STRICT_NOTE = f"{STRICT_GUARD}; stock Dynamo would have missed the change"
 
 _KEY_BY_POSITION = re.compile(r"list\(dict\.keys\((.*)\)\)\[\d+\]")
 _CLOSURE_HINT = re.compile(r'HINT: guard on "(\w+)"')
@@ -156,6 +158,29 @@ def _overlap(asked: _Inquiry) -> list[Finding]:
     return asked.found(Finding(None, "storage", expected), lambda _: "others")
 
 
+def _new_operators(asked: _Inquiry) -> list[Finding]:
+    finding = Finding(asked.name.removesuffix(".__dict__"), "operators", "no new ones")
+    return asked.found(finding, lambda table: ", ".join(sorted(asked.args[0].intersection(table))))
+
+
+def _order(asked: _Inquiry) -> list[Finding]:
+    finding = Finding(None, "order", "that at compile time")
+    return asked.found(finding, lambda table: spell(list(OrderedDict.keys(table))))
+
+
+def _duplicates(asked: _Inquiry) -> list[Finding]:
+    """As the library does, which cannot add a note."""
+    sources = [names.for_user(source) for source in asked.sources]
+    if asked.values is None:
+        return [Finding(None, "aliasing", f"no aliases among {', '.join(sources)}")]
+    first: dict[int, str] = {}
+    return [
+        Finding(name, "aliasing", "an object of its own", f"the same object as {other}")
+        for name, value in zip(sources, asked.values, strict=True)
+        if (other := first.setdefault(id(value), name)) != name
+    ]
+
+
 # The library explains the sorts that are not here.
 _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
     "type": lambda asked: _identity(asked, "type", type),
@@ -182,6 +207,9 @@ _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
     "expression": _expression,
     "same": _same,
     "related": _overlap,
+    "lacks_keys": _new_operators,
+    "ordered": _order,
+    "unregistered": lambda asked: asked.found(Finding(expected="False"), lambda _: "True"),
 }
 
 
@@ -190,6 +218,7 @@ class Speaker:
 
     def __init__(self, notes: list[Notes]) -> None:
         self.notes = notes
+        self.strict_note = STRICT_NOTE
         self._displaced: dict[tuple[int, str], list[Finding]] = {}
 
     spell = staticmethod(spell)
@@ -229,8 +258,8 @@ class Speaker:
         else:
             found = _EXPLAINERS[kind](asked) if kind in _EXPLAINERS else []
         if any(guard in each.strict for each in self.notes):
-            found = found or asked.found(Finding(None, kind, "what it was at compile time"))
-            return [finding._replace(note=STRICT_NOTE) for finding in found]
+            found = _duplicates(asked) if kind == "distinct" else found
+            return [finding._replace(note=self.strict_note) for finding in found]
         if hint := _CLOSURE_HINT.search(asked.noted("texts", guard) or ""):
             note = f"the closure's cell holds the variable {hint[1]}"
             return [finding._replace(note=note) for finding in found]

@@ -14,12 +14,14 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch._dynamo import guards as dynamo
+from torch._dynamo import guards as dynamo_guards
 from torch._dynamo.source import is_from_local_source
 from torch._dynamo.variables import ConstantVariable
 
 from guardkit._dynamo.tree import Stack
 from guardkit._strict.additions import Additions, Read, describe
+
+dynamo: Any = dynamo_guards  # Its stubs do not match the functions that install relations.
 
 _PINNING_GUARDS = {"ID_MATCH", "CLASS_MATCH", "MODULE_MATCH", "BUILTIN_MATCH", "FUNCTION_MATCH"}
 _CONTAINERS = (list, dict, set, collections.deque)
@@ -66,8 +68,16 @@ def _tracked(additions: Additions) -> Iterable[list[Read]]:
     return reads.values()
 
 
+def _sort_of(read: Read) -> object:
+    """Dynamo's guards keep objects of different sorts apart."""
+    if "TENSOR_MATCH" not in read.guards:
+        return id(type(read.value))
+    with torch._C.DisableTorchFunction():
+        return id(type(read.value)), read.value.dtype, read.value.dim()
+
+
 def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -> list[Read]:
-    """Those of `group`, which are all of one class, that must not become one object."""
+    """Those of `group`, which are all of one sort, that must not become one object."""
     example = group[0].value
     if isinstance(example, torch.Tensor):
         guarded = set(additions.builder.no_tensor_aliasing_names)
@@ -82,7 +92,7 @@ def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -
 
 
 def _partition(additions: Additions) -> None:
-    groups: dict[int, list[Read]] = collections.defaultdict(list)
+    groups: dict[object, list[Read]] = collections.defaultdict(list)
     written = {source.name for source in additions.notes.written}
     modified = set()
     for same in _tracked(additions):
@@ -90,7 +100,7 @@ def _partition(additions: Additions) -> None:
         for other in same:
             if is_from_local_source(other.source) != is_from_local_source(first.source):
                 _require_same(additions, first, other, first.stack)
-        groups[id(type(first.value))].append(first)
+        groups[_sort_of(first)].append(first)
         if any(read.name in written for read in same):
             modified.add(first)
     for group in groups.values():
@@ -129,7 +139,7 @@ def explain_duplicates() -> None:
                         reasons += describe(f"{first} is not {name}")
         return reasons or explain(guards, scope)
 
-    dynamo.recompilation_reason_for_no_tensor_aliasing_guard = wrapper  # type: ignore[assignment]
+    dynamo.recompilation_reason_for_no_tensor_aliasing_guard = wrapper
 
 
 def close(additions: Additions) -> None:

@@ -111,8 +111,8 @@ class _Classes:
             return
         self._members.add((id(cls), name))
         table = self._dicts[id(cls)].blaming(stack)
+        table.require_key(name, name in table.value)
         if name not in table.value:
-            table.require_key(name, False)
             return
         member = table.item(name)
         if name not in _OPERATORS and not hasattr(type(member.value), "__get__"):

@@ -20,11 +20,15 @@ _instance_dict = delegates.accessor(
     {"source": "", "guard_manager_enum": GuardManagerType.GUARD_MANAGER},
 )
 
+_VARIABLES = vars(os.environ)["_data"]
+
 
 def _keys(additions: Additions) -> None:
     for (source, key), stack in additions.notes.absent_keys.items():
         read = additions.read(source)
         if not read or not isinstance(read.value, dict) or "DICT_KEYS_MATCH" in read.guards:
+            continue
+        if read.value is _VARIABLES:
             continue
         if key is not ANY_KEY:
             if not dict.__contains__(read.value, key):  # Or else the traced code deleted it.
@@ -52,9 +56,10 @@ def _attributes(additions: Additions) -> None:
 
 
 def _require_entry(table: Place, key: Any) -> None:
+    table.require_key(key, key in table.value)
     if key not in table.value:
-        table.require_key(key, False)
-    elif ConstantVariable.is_literal(table.value[key]):
+        return
+    if ConstantVariable.is_literal(table.value[key]):
         floats.require_exact(table.item(key))
     else:
         table.item(key).require_same_object()
@@ -68,7 +73,7 @@ def _globals(additions: Additions) -> None:
 
 def _environment(additions: Additions) -> None:
     for name, stack in additions.notes.environment.items():
-        place = additions.constant(vars(os.environ)["_data"], "os.environb")
+        place = additions.constant(_VARIABLES, "os.environb")
         _require_entry(place.blaming(stack), os.fsencode(name))
 
 
