@@ -1,5 +1,6 @@
 """Guard cost under torch.compile: stock Dynamo's divided by guardkit's, beside the targets.
 
+A row "strict" divides the cost of strict mode by that of the default mode in the row above.
 Each figure is the median of several runs of guard_cost.py, each in a process of its own.
 
     bench_guards.py                  # every workload
@@ -36,11 +37,14 @@ TARGETS = {
     "churn": (1, 1),
 }
 OPTIONS = {"bert-dynamic": ["bert", "--dynamic"], "bert-entries": ["bert", "--entries", "6"]}
+# The most that strict mode may cost, as a multiple of the default mode.
+STRICT_TARGETS = {"llama": 1.5, "bert": 1.5, "resnet": 1.5}
 ROW = "{:<14}{:<7}{:>10}{:>13}{:>10}{:>8}{:>8}{:>9}{:>14}  {}"
 
 
 def run_once(workload: str) -> dict:
     arguments = [*OPTIONS.get(workload, [workload]), "--engines", *ENGINES]
+    arguments += ["guardkit-strict"] * (workload in STRICT_TARGETS)
     command = [sys.executable, guard_cost.__file__, *arguments]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return json.loads(output.splitlines()[-1])
@@ -67,6 +71,14 @@ def row(workload: str, caches: str, target: float | None, runs: list[dict]) -> s
     )
 
 
+def strict_row(workload: str, caches: str, runs: list[dict]) -> str:
+    costs, target = [run[caches]["guard_us"] for run in runs], STRICT_TARGETS[workload]
+    cost = statistics.median(cost["guardkit-strict"] for cost in costs)
+    ratio = statistics.median(cost["guardkit-strict"] / cost["guardkit"] for cost in costs)
+    figures = ("", "", f"{cost:.1f}", "", "", f"{ratio:.2f}x", f"at most {target}x")
+    return ROW.format("  strict", caches, *figures, "met" if ratio <= target else "MISSED")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -88,6 +100,8 @@ def main() -> None:
         runs = [run_once(workload) for _ in range(options.runs)]
         for caches, target in zip(("warm", "cold"), TARGETS[workload], strict=True):
             print(row(workload, caches, target, runs), flush=True)
+            if workload in STRICT_TARGETS:
+                print(strict_row(workload, caches, runs), flush=True)
 
 
 if __name__ == "__main__":
