@@ -10,6 +10,8 @@ FUZZ_PACKAGES := clang libclang-rt-dev
 # The pairs of `make matrix`, each as CPython-PyTorch.
 MATRIX := 3.11-2.11 3.11-2.16 3.12-2.11 3.12-2.16 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
+STRESS_MUTATIONS := 1000000
+STRESS_TESTS := $(patsubst %,tests/python/test_%.py,clauses proofs random_worlds rare_guards upheavals)
 
 ifndef PYTHON
 PYTHON := $(CURDIR)/.venv/bin/python
@@ -20,8 +22,8 @@ PYTHON_OPTIONS := -DGUARDKIT_PYTHON=ON -DPython_EXECUTABLE="$$(command -v "$(PYT
 PYTHON_TAG = $(shell "$(PYTHON)" -c 'import sys; print(sys.implementation.cache_tag)')
 
 # Older sanitizers crash at random on kernels that randomize addresses widely.
-CTEST = $(shell setarch -R true 2>/dev/null && echo setarch -R) \
-	ctest --output-on-failure --parallel 2 --timeout 300
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+CTEST = $(FIXED_ADDRESSES) ctest --output-on-failure --parallel 2 --timeout 300
 
 # $(call configure,FOLDER,OPTIONS) and $(call build,FOLDER,OPTIONS,TARGET) work in build/FOLDER.
 configure = cmake -S . -B build/$1 -GNinja --log-level=WARNING $2
@@ -30,7 +32,7 @@ comma := ,
 
 .NOTPARALLEL:
 .PHONY: demo test test-c test-sanitized test-threads test-installed test-python lint bench fuzz \
-	programs test-paddle wheel test-packages matrix clean extension environment \
+	programs stress test-paddle wheel test-packages matrix clean extension environment \
 	build-dependencies test-dependencies
 
 demo: extension
@@ -93,6 +95,16 @@ fuzz:
 	$(call build,fuzz,-DCMAKE_C_COMPILER=clang -DGUARDKIT_SANITIZE=address$(comma)undefined \
 		-DGUARDKIT_FUZZ=ON -DGUARDKIT_FUZZ_SECONDS=$(FUZZ_SECONDS),fuzz_tests)
 	cd build/fuzz && $(CTEST) --label-regex fuzz --timeout $$((2 * $(FUZZ_SECONDS) + 60))
+
+# PyTorch is not built with the sanitizer, which must see the C++ runtime in order to let it throw.
+stress: extension
+	OMP_NUM_THREADS=1 $(WITH_PACKAGE) tests/python/stress.py --mutations $(STRESS_MUTATIONS)
+	$(call build,sanitized-$(PYTHON_TAG),-DBUILD_TESTING=OFF $(PYTHON_OPTIONS) \
+		-DGUARDKIT_SANITIZE=address$(comma)undefined)
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
+		PYTHONMALLOC=malloc OMP_NUM_THREADS=1 \
+		PYTHONPATH="$(CURDIR)/build/sanitized-$(PYTHON_TAG)/python" \
+		$(FIXED_ADDRESSES) "$(PYTHON)" -m pytest --capture=sys $(STRESS_TESTS)
 
 wheel: build-dependencies environment
 	scripts/make-wheel.sh "$(PYTHON)"

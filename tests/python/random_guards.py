@@ -87,7 +87,12 @@ class Guarder:
                 is_stable = issubclass(type(value), torch.Tensor | list | types.FunctionType)
                 if earlier is not manager and is_stable:
                     dynamo.install_object_aliasing_guard(earlier, manager, ["same"], None)
-        tensors = [each for each, value in first.values() if issubclass(type(value), torch.Tensor)]
+        # A getter may make a view afresh, and PyTorch 2.11 takes two at one address for the same.
+        tensors = [
+            manager
+            for manager, value in first.values()
+            if issubclass(type(value), torch.Tensor) and value._base is None
+        ]
         if len(tensors) > 1:
             dynamo.install_no_tensor_aliasing_guard(tensors, ["t"] * len(tensors), ["apart"], None)
 
@@ -117,7 +122,8 @@ class Guarder:
             key = rng.choice((*ALL_NAMES, 1))
             leaf(manager, "dict_contains", dict.__contains__(value, key), key)
         elif issubclass(kind, list | tuple | set):
-            if rng.random() < 0.6:
+            if rng.random() < 0.6:  # Without the type, PyTorch 2.11 may leave an exception set.
+                leaf(manager, "type_match", id(kind))
                 leaf(manager, "length_check", len(value))
             if kind is set:
                 leaf(manager, "set_contains", 1 in value, 1)

@@ -204,7 +204,8 @@ class Mutator:
         return (
             *[lambda: value.__setitem__(key, self._new(dict.get(value, key)))] * 4,
             lambda: value.pop(key),
-            lambda: value.setdefault(key, self._new()),
+            # With an odd key, this crashes CPython 3.13 on the dict of an instance.
+            lambda: value.setdefault(self.rng.choice(ALL_NAMES), self._new()),
             lambda: value.__setitem__(key, value.pop(key)),
             lambda: value.update({key: self._new()}),
             lambda: (value.clear(), value.update({key: self._new()})),

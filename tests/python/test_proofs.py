@@ -8,7 +8,6 @@ import weakref
 
 import pytest
 import torch
-import transformers
 
 from harness import Totals, needs_witnesses
 from opinions import Opinions, child, leaf, local, tensor_leaf
@@ -49,6 +48,8 @@ def calls_of_a_warm_check(opinions, it):
 
 
 def test_the_getattribute_of_a_config_is_skipped():
+    import transformers  # It takes seconds, which the other tests here can do without.
+
     config = transformers.GPT2Config(n_embd=12)
     opinions = attribute_equals("hidden_size", 12)
     assert "__getattribute__" in vars(transformers.PretrainedConfig)
@@ -123,6 +124,19 @@ def test_a_pure_property_is_skipped_until_what_it_read_changes(monkeypatch):
     opinions = attribute_equals("value", 1)
     assert calls_of_a_warm_check(opinions, it)[0] == []
     monkeypatch.setattr(SETTINGS, "value", 2)
+    assert not opinions(it=it)
+
+
+def test_an_attribute_that_only_other_instances_had_is_noticed_as_a_new_key():
+    box = type("Box", (), {})
+    other, it = box(), box()
+    other.extra = 1
+
+    def build(root):
+        leaf(child(local(root, "it"), "get_generic_dict"), "dict_length_check", 0)
+
+    opinions = Opinions(build).warm(it=it)
+    it.extra = 1
     assert not opinions(it=it)
 
 

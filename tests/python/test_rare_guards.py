@@ -134,7 +134,7 @@ CASES = {
     "complex nan": (lambda manager: nan_leaf(manager, complex(NAN, 0)), ANYTHING),
     "length": (
         simple("length_check", 1),
-        [each for each in CONTAINERS if type(each) not in (dict, Shrinking)],
+        [each for each in CONTAINERS if not isinstance(each, dict | Shrinking)],
     ),
     "dict length": (simple("dict_length_check", 1), ANYTHING),
     "in a dict": (simple("dict_contains", True, "a"), ANYTHING),
@@ -190,7 +190,10 @@ def test_the_length_of_a_subclass_of_set_is_taken_as_dynamo_takes_it():
 
 def test_the_dict_of_a_builtin_type_is_read_as_dynamo_reads_it():
     add = below("type_dict", then=simple("dict_contains", True, "__doc__"))
-    assert True in verdicts(Opinions(lambda root: add(local(root, "it"))), [ONE, int, object])
+    opinions = Opinions(lambda root: add(local(root, "it")))
+    if not opinions.root.check({"it": int}):
+        pytest.skip("this PyTorch cannot read it, and so never guards it")
+    assert verdicts(opinions, [ONE, int, object]) == {True}
 
 
 @pytest.mark.parametrize("example", [{"a": 1}, {}, collections.OrderedDict(a=1)], ids=repr)

@@ -12,12 +12,17 @@ static uint64_t watch_of(PyObject *text) {
 
 static int watcher = -1;
 
+/* CPython 3.12 calls it a modification when a dict gains a key that it shares with other dicts. */
+static bool gains_shared_key(PyObject *dict, PyObject *text) {
+    return ((PyDictObject *)dict)->ma_values && !PyDict_Contains(dict, text);
+}
+
 static int on_event(PyDict_WatchEvent event, PyObject *dict, PyObject *key, PyObject *value) {
     (void)value;
     bool changes_keys = event == PyDict_EVENT_ADDED || event == PyDict_EVENT_DELETED;
     if ((changes_keys || event == PyDict_EVENT_MODIFIED) && PyUnicode_CheckExact(key)) {
         gk_watches_notify(gkpy_host.watches, dict, watch_of(key));
-        if (changes_keys) {
+        if (changes_keys || gains_shared_key(dict, key)) {
             gk_watches_notify(gkpy_host.watches, dict, WATCH_KEYS);
         }
     } else if (event == PyDict_EVENT_DEALLOCATED) {

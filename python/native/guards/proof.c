@@ -23,9 +23,22 @@ void gkpy_prove_type(gk_recorder *recorder, PyObject *object) {
     note(recorder, object, &object->ob_type, sizeof object->ob_type);
 }
 
+static bool gets_from(PyTypeObject *type, PyTypeObject *base, const char *name) {
+    if (type == base) {
+        return true;
+    }
+    PyObject *key = PyUnicode_InternFromString(name);
+    bool same = key && _PyType_Lookup(type, key) == _PyType_Lookup(base, key);
+    Py_XDECREF(key);
+    PyErr_Clear();
+    return same;
+}
+
 bool gkpy_prove_class(gk_recorder *recorder, PyTypeObject *type) {
-    /* A tag is never reused, and is cleared by any change to the type or its bases. */
-    if (!PyUnstable_Type_AssignVersionTag(type) || !type->tp_version_tag) {
+    /* A tag is never reused, and is cleared by any change to the type or its bases. A metaclass's
+     * own mro() may add classes that are neither. */
+    if (!gets_from(Py_TYPE(type), &PyType_Type, "mro") || !PyUnstable_Type_AssignVersionTag(type) ||
+        !type->tp_version_tag) {
         return false;
     }
     gk_recorder_memory(recorder, &type->tp_version_tag, &type->tp_version_tag,
@@ -88,17 +101,8 @@ PyObject *gkpy_prove_element(gk_recorder *recorder, PyObject *sequence, Py_ssize
 
 bool gkpy_prove_inherits(gk_recorder *recorder, PyObject *object, PyTypeObject *base,
                          const char *name) {
-    if (!PyObject_TypeCheck(object, base) || !gkpy_prove_behaviour(recorder, object)) {
-        return false;
-    }
-    if (Py_IS_TYPE(object, base)) {
-        return true;
-    }
-    PyObject *key = PyUnicode_InternFromString(name);
-    bool same = key && _PyType_Lookup(Py_TYPE(object), key) == _PyType_Lookup(base, key);
-    Py_XDECREF(key);
-    PyErr_Clear();
-    return same;
+    return PyObject_TypeCheck(object, base) && gkpy_prove_behaviour(recorder, object) &&
+           gets_from(Py_TYPE(object), base, name);
 }
 
 Py_ssize_t gkpy_prove_length(gk_recorder *recorder, PyObject *object) {
