@@ -130,6 +130,13 @@ VALUES = [
 CONSTANTS = VALUES[: VALUES.index(torch.float32) + 1]
 
 
+def verdict_of(root, scope):
+    try:
+        return root.check(scope)
+    except SystemError:  # Some of Dynamo's leaves miss without clearing the exception.
+        return False
+
+
 def assert_same_verdicts(operands, build):
     """`build(manager)` guards a value, and Dynamo and guardkit then agree on each of VALUES."""
     for value in VALUES:
@@ -139,7 +146,7 @@ def assert_same_verdicts(operands, build):
         tree = recorded.tree_of(root)
         tree.audit()
         check, scope = tree.trace.finish(selftest.results().can_witness, True), {"x": value}
-        assert [check(scope) for _ in range(4)] == [root.check(scope)] * 4, (operands, value)
+        assert [check(scope) for _ in range(4)] == [verdict_of(root, scope)] * 4, (operands, value)
 
 
 LEAVES = {

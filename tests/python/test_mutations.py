@@ -36,7 +36,9 @@ def run_noting_witnesses(name, totals, monkeypatch):
 
 @pytest.mark.parametrize("name", mutations.SCENARIOS)
 def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
-    monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
+    # PyTorch 2.11 imports the module that a callee's globals name, and reads them from there.
+    monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))
+    sys.modules["scope"].FACTOR = 2
     disagreements = []
     outcome = mutations._outcome
 
