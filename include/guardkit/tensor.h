@@ -55,7 +55,8 @@ GK_BEGIN_DECLS
     X(INT7, "int7", 1)                         \
     X(FLOAT8_E8M0FNU, "float8_e8m0fnu", 1)     \
     X(FLOAT4_E2M1FN_X2, "float4_e2m1fn_x2", 1) \
-    X(BCOMPLEX32, "bcomplex32", 4)
+    X(BCOMPLEX32, "bcomplex32", 4)             \
+    X(FLOAT8_E5M3FNU, "float8_e5m3fnu", 1)
 
 typedef enum gk_dtype {
 #define GK_ROW(name, text, bytes) GK_DTYPE_##name,
