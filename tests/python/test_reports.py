@@ -3,6 +3,7 @@
 import dataclasses
 import gc
 import logging
+import runpy
 import weakref
 
 import pytest
@@ -13,6 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import guardkit
 from guardkit._dynamo import tree
 from guardkit._reports import names, notes, spelling
+from guardkit.reports import Frame
 
 
 @pytest.fixture(autouse=True)
@@ -105,15 +107,12 @@ def test_the_nearest_entry_is_explained_whatever_was_used_last():
     assert [str(cause) for cause in miss.causes] == ["c: expected 'b', got 'z'"]
 
 
-def test_a_shape_guard_has_the_line_that_branched():
-    def function(x):
-        y = x + 1
-        if y.shape[0] > 4:
-            return y
-        return x
-
+def test_a_shape_guard_has_the_line_that_branched(tmp_path):
+    file = tmp_path / "my model.py"
+    file.write_text("def f(x):\n y = x + 1\n if y.shape[0] > 4:  # long\n  return y\n return x")
+    function = runpy.run_path(str(file), run_name=__name__)["f"]
     [cause] = miss_between(function, [torch.ones(8)], [torch.ones(3)], dynamic=True).causes
-    assert (cause.stack[-1].file, cause.stack[-1].text) == (__file__, "if y.shape[0] > 4:")
+    assert cause.stack[-1] == Frame(str(file), 3, "f", "if y.shape[0] > 4:  # long")
 
 
 def test_inference_mode_is_named_once_for_all_tensors():

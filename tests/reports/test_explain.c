@@ -109,3 +109,16 @@ Test(explain, a_host_speaks_for_its_values_names_and_predicates) {
                                "     Remedy: count up\n"
                                "  2. M: expected 3, got nil\n");
 }
+
+Test(explain, a_list_leaves_out_a_presence_that_another_check_implies) {
+    gk_source *config = field(rig.scope, "config", 0, GK_FIELD_POINTER);
+    gk_source *sources[] = {config, field(config, "{}->heads", 0, GK_FIELD_I64), slot("alone", 1)};
+    for (size_t i = 0; i < 3; i++) {
+        gk_guard *guard = NULL;
+        ASSERT_OK(gk_guard_present(sources[i], &guard, NULL));
+        add(guard);
+    }
+    expect(sources[1], gk_value_int(8));
+    ASSERT_OK(gk_checks_format(compile(), NULL, GK_REPORT_TEXT, &rig.text, NULL));
+    ASSERT_TEXT(rig.text, "alone (presence): to exist\nconfig->heads: 8\n");
+}

@@ -56,10 +56,10 @@ def _change(change: Change) -> str:
     return _escape(f"{sign} {change.pattern}{aspect}: {values}{times}")
 
 
-def _compilation(compilation: Compilation, span: float) -> str:
+def _compilation(compilation: Compilation, start: float, span: float) -> str:
     miss = compilation.miss
     sort = "first" if miss is None else "again" if compilation.outcome == "compiled" else "stopped"
-    left, width = 100 * compilation.start / span, 100 * compilation.seconds / span
+    left, width = 100 * (compilation.start - start) / span, 100 * compilation.seconds / span
     body = f"<p>{_escape(compilation.outcome).capitalize()}, with"
     body += f" {counted(len(compilation.guards), 'guard')}.</p>"
     if miss:
@@ -94,13 +94,14 @@ def _guard_rows(run: Run) -> str:
 
 def render(run: Run) -> str:
     template = importlib.resources.files(__package__).joinpath("page.html").read_text("utf-8")
-    span = max((each.start + each.seconds for each in run.compilations), default=0) or 1
+    start = min((each.start for each in run.compilations), default=0)
+    end = max((each.start + each.seconds for each in run.compilations), default=0)
     rank = "" if run.rank is None else f" (rank {run.rank})"
     return string.Template(template).substitute(
         title=_escape(" ".join(run.command) + rank),
         totals=_escape(str(Summary(run.functions)).partition("\n")[0]),
         functions="\n".join(map(_function, run.functions)),
-        span=f"{span:.1f}",
-        timeline="\n".join(_compilation(each, span) for each in run.compilations),
+        span=f"From {start:.1f} s to {end:.1f} s of the run",
+        timeline="\n".join(_compilation(each, start, end - start or 1) for each in run.compilations),
         guards=_guard_rows(run),
     )

@@ -1,12 +1,12 @@
 """Findings about tensors and their shapes."""
 
-import os
+import linecache
 import re
-from pathlib import Path
 from traceback import FrameSummary
 from typing import Any
 
 import torch
+from torch.utils._traceback import shorten_filename
 
 from guardkit._reports import ambient, names, spelling
 from guardkit._reports.notes import Finding, Notes, Stack, TensorFacts
@@ -88,12 +88,12 @@ def compare(name: str, facts: TensorFacts, tensor: Any, notes: Notes) -> list[Fi
 
 
 def _user_stack(comment: str) -> Stack:
-    """Dynamo takes from a file's name the folders that it shares with PyTorch's."""
+    """Dynamo cuts the start off a file's name, but has read the line from that file."""
     if not (places := _USER_LINE.findall(comment)):
         return None
     short, line, function = places[-1]
-    candidates = (str(folder / short) for folder in Path(torch.__file__).parents)
-    file = next(filter(os.path.isfile, candidates), short)
+    candidates = (file for file in list(linecache.cache) if file.endswith(short))
+    file = next((file for file in candidates if shorten_filename(file) == short), short)
     return [FrameSummary(file, int(line), function, lookup_line=False)]
 
 
