@@ -10,6 +10,8 @@ import sys
 
 import pytest
 
+from guardkit._reports import files
+
 HOSTILE = "</script><img src=x onerror=alert(1)>\x1b[2J"
 
 PROGRAM = f"""
@@ -128,6 +130,11 @@ def test_a_run_is_summarized_written_and_compared(runs, subtests):
         (folder / "saved.json").write_bytes(text.encode("utf-8-sig"))
         done = guardkit(folder, "diff", "a.json", "saved.json")
         assert (done.returncode, done.stdout) == (0, "No difference in 2 compilations.\n")
+    with subtests.test("a file that is cut anywhere says so"):
+        for end in range(1500):
+            (folder / "cut.json").write_bytes((folder / "a.json").read_bytes()[:end])
+            with pytest.raises(files.ReportError, match="it is cut short"):
+                files.read(folder / "cut.json")
 
 
 EMPTY = {
@@ -142,7 +149,7 @@ EMPTY = {
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        *((json.dumps(EMPTY)[:end], "it is cut short") for end in (0, 15, 42, -1)),
+        (json.dumps(EMPTY)[:-1], "it is cut short"),
         (json.dumps({**EMPTY, "version": 2}), "version 2 is newer than this guardkit"),
         (json.dumps({**EMPTY, "compilations": [{}]}), '"function" is missing'),
         ("[1, 2]", "it is not a guardkit report"),

@@ -166,6 +166,31 @@ def test_a_redefinition_is_named_with_its_remedy(function, make, name, is_kept):
     assert cause.stack
 
 
+def test_every_global_setting_that_changed_is_named():
+    def function(x):
+        return x + 1
+
+    compiled(function)(x := torch.ones(1))
+    hooks = [torch.fx.symbolic_trace(lambda t: t + 0) for _ in range(2)]
+    with torch.autograd.graph.saved_tensors_hooks(*hooks), torch.device("meta"), torch.no_grad():
+        compiled(function)(x)
+    text = str(guardkit.misses()[-1])
+    for cause in ("grad mode: ", "default device meta", "top_saved_tensors_hooks"):
+        assert cause in text.partition("Guards after")[0]
+    assert "ambient" not in text
+
+
+def test_a_guard_that_only_dynamo_can_check_is_given_in_its_words():
+    def function(x, items):
+        return x * next(items)
+
+    [cause] = miss_between(
+        function, [torch.ones(1), iter((1, 2))], [torch.ones(1), iter((1,))]
+    ).causes
+    assert (cause.source, cause.aspect) == ("items", "condition")
+    assert "tuple_iterator_len(items) == 2" in cause.expected
+
+
 def test_another_backend_is_a_cause():
     def function(x):
         return x + 1

@@ -27,7 +27,7 @@ class Call:
     def guard(self, kind: str, *arguments: object) -> None:
         node = self.node
         if node is self.tree.scope:  # In a report, a guard that fails hides those of its source.
-            name = f"ambient state {self.tree.managers[id(self.tree.root)].leaf_count}"
+            name = f"{notes.AMBIENT_SOURCE} {self.tree.managers[id(self.tree.root)].leaf_count}"
             node = Node(self.tree.trace.source(None, "scope", (), name))
         if guard := self.tree.guard([node], kind, self.stack, *arguments):
             notes.leaf_added(guard, kind, self.method.__name__, self.args, self.stack)

@@ -72,9 +72,14 @@ def write_atomically(path: Path, text: str) -> None:
         temporary.unlink(missing_ok=True)
 
 
+def _number(text: str) -> float:
+    """JSON has one sort of number, and some tools write 1 as 1.0."""
+    return int(number) if (number := float(text)).is_integer() else number
+
+
 def _parse(data: bytes) -> Any:
     try:
-        return json.loads(data)
+        return json.loads(data, parse_float=_number)
     except json.JSONDecodeError as error:
         rest = error.doc[error.pos :].strip()
         ends_early = error.msg.startswith("Unterminated") or not set(rest) & set(",]}\n")

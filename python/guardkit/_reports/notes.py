@@ -19,6 +19,8 @@ from guardkit._reports import spelling
 
 Stack = list[FrameSummary] | None
 
+AMBIENT_SOURCE = "ambient state"  # How the source of a guard on global state begins.
+
 
 class Finding(NamedTuple):
     """A gk_finding."""
@@ -127,7 +129,18 @@ def _tensor_facts(args: tuple[Any, ...]) -> TensorFacts:
     return TensorFacts(spelling.class_name(kind), *facts)
 
 
-_OPAQUE = frozenset({"ambient", "lambda", "marking"})
+# The common sorts of guard, which their own arguments describe. The others need Dynamo's text.
+_PLAIN = {
+    "type",
+    "id",
+    "singleton",
+    "equals",
+    "length",
+    "dict_length",
+    "dict_contains",
+    "no_attribute",
+    "marking",
+}
 
 
 def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack: Stack) -> None:
@@ -144,7 +157,7 @@ def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack:
         notes.global_state = args[0]
     elif method == "add_torch_function_mode_stack_guard":
         notes.function_modes[guard] = spell_modes(args[0])
-    if (parts := args[-2]) and (kind in _OPAQUE or "cell_contents" in parts[0]):
+    if (parts := args[-2]) and (kind not in _PLAIN or "cell_contents" in parts[0]):
         notes.texts[guard] = "\n".join(parts)
 
 

@@ -102,6 +102,8 @@ def render(run: Run) -> str:
         totals=_escape(str(Summary(run.functions)).partition("\n")[0]),
         functions="\n".join(map(_function, run.functions)),
         span=f"From {start:.1f} s to {end:.1f} s of the run",
-        timeline="\n".join(_compilation(each, start, end - start or 1) for each in run.compilations),
+        timeline="\n".join(
+            _compilation(each, start, end - start or 1) for each in run.compilations
+        ),
         guards=_guard_rows(run),
     )

@@ -11,7 +11,7 @@ import torch
 
 from guardkit._dynamo.accessors import spell_key
 from guardkit._reports import ambient, names, spelling, tensors
-from guardkit._reports.notes import Finding, Identity, Notes, spell_modes
+from guardkit._reports.notes import AMBIENT_SOURCE, Finding, Identity, Notes, spell_modes
 from guardkit._reports.spelling import spell
 
 STRICT_GUARD = "only strict mode guards this"
@@ -123,15 +123,16 @@ def _setting(asked: _Inquiry) -> list[Finding]:
     return asked.found(Finding(title, None, spell(expected)), lambda _: spell(module.get(name)))
 
 
-def _code(asked: _Inquiry) -> str:
-    parts = (asked.noted("texts", asked.guard) or "").splitlines()
-    return " and ".join(map(names.code_of, parts)) or "what it was at compile time"
-
-
-def _ambient(asked: _Inquiry) -> list[Finding]:
+def _opaque(asked: _Inquiry) -> list[Finding]:
+    """Any other guard, in Dynamo's words. Without those, the library explains it."""
     if asked.noted("function_modes", asked.guard):
         return _function_modes(asked)
-    return asked.found(Finding("global state", "condition", _code(asked)), lambda _: "the opposite")
+    if not (text := asked.noted("texts", asked.guard)):
+        return []
+    code = " and ".join(map(names.code_of, text.splitlines()))
+    if asked.sources[0].startswith(AMBIENT_SOURCE):
+        return asked.found(Finding("global state", "condition", code), lambda _: "the opposite")
+    return asked.found(Finding(None, "condition", code))
 
 
 def _marking(asked: _Inquiry) -> list[Finding]:
@@ -181,7 +182,6 @@ def _duplicates(asked: _Inquiry) -> list[Finding]:
     ]
 
 
-# The library explains the sorts that are not here.
 _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
     "type": lambda asked: _identity(asked, "type", type),
     "id": lambda asked: _identity(asked, "identity", lambda value: value),
@@ -199,10 +199,7 @@ _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
         asked, f"{asked.sources[0]}.{asked.args[0]}", "attribute", False
     ),
     "marking": _marking,
-    "lambda": lambda asked: asked.found(Finding(None, "condition", _code(asked))),
-    "ambient": _ambient,
     "global_state": _global_state,
-    "no_function_modes": _function_modes,
     "setting": _setting,
     "expression": _expression,
     "same": _same,
@@ -256,7 +253,7 @@ class Speaker:
                 return [tensors.describe(facts)]
             found = tensors.compare(asked.name, facts, values[0], notes)
         else:
-            found = _EXPLAINERS[kind](asked) if kind in _EXPLAINERS else []
+            found = _EXPLAINERS.get(kind, _opaque)(asked)
         if any(guard in each.strict for each in self.notes):
             found = _duplicates(asked) if kind == "distinct" else found
             return [finding._replace(note=self.strict_note) for finding in found]

@@ -89,8 +89,8 @@ static PyObject *convert_name(const gk_source *source) {
 /* A list of the values, or else of the sources' names. */
 static PyObject *convert_all(const gk_value *values, gk_source *const *sources, size_t count) {
     PyObject *list = PyList_New(0);
-    for (size_t i = 0; list && i < count; i++) {
-        PyObject *item = sources ? convert_name(sources[i]) : convert_value(values[i]);
+    for (size_t i = 0; list && (values || sources) && i < count; i++) {
+        PyObject *item = values ? convert_value(values[i]) : convert_name(sources[i]);
         if (!item || PyList_Append(list, item) < 0) {
             Py_CLEAR(list);
         }
