@@ -15,7 +15,7 @@ from random_objects import Subtensor
 
 A, B = "L['a']", "L['b']"
 SMALL = [-7, -2, -1, 0, 1, 2, 3, 8, True, 0.5, -2.5, 0.0]
-EXTREME = [(1 << 63) - 1, -(1 << 63), (1 << 53) + 1, 1 << 64, 1e308, math.inf, math.nan, None, "a"]
+EXTREME = [(1 << 63) - 1, -(1 << 63), (1 << 53) + 1, 1 << 64, 1e308, math.inf, math.nan, None, 1j]
 
 
 def guarding(*parts, globals_dict=None, first=lambda root: None):
