@@ -17,7 +17,8 @@ foreach(room IN LISTS GUARDKIT_ROOMS)
   if(sources)
     add_executable(test_${room} ${sources})
     target_link_libraries(test_${room} PRIVATE PkgConfig::criterion)
-    add_test(NAME ${room} COMMAND test_${room})
+    # One test at a time: under load, the runner of Criterion 2.4 can wait forever for parallel ones.
+    add_test(NAME ${room} COMMAND test_${room} --jobs 1)
     # Criterion counts a test as passed although its teardown fails, or LeakSanitizer at its exit.
     set_tests_properties(${room} PROPERTIES FAIL_REGULAR_EXPRESSION
                          "SUMMARY: [A-Za-z]+Sanitizer|Assertion Failed|setup or teardown")

@@ -223,3 +223,30 @@ def test_the_plan_runs_alone_when_every_watcher_slot_is_taken():
     """)
     assert done.stderr.count("guardkit checks without witnesses") == 1
     assert "watcher" in done.stderr
+
+
+def test_a_lookup_that_lets_another_thread_check_keeps_its_own_dispatch_keys():
+    """The other thread has the keys that the entry needs, and this one does not."""
+
+    class Colliding:
+        armed = False
+
+        def __hash__(self):
+            return hash("x")
+
+        def __eq__(self, other):
+            if Colliding.armed:
+                Colliding.armed = False
+                thread = threading.Thread(target=opinions.checker, args=({"x": X},))
+                thread.start()
+                thread.join()
+            return False
+
+    opinions = Opinions(lambda root: tensor_leaf(local(root, "x"), X))
+    opinions.forget(verified=False)
+    opinions.warm(x=X)
+    scope = {Colliding(): None, "x": X}
+    with torch.inference_mode():
+        assert not opinions.checker(scope)
+        Colliding.armed = True
+        assert not opinions.checker(scope)

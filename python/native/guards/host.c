@@ -66,6 +66,7 @@ PyObject *gkpy_raise(gk_error *err) {
 
 void gkpy_note_effects(void) {
     gkpy_host.effects++;
+    gkpy_host.thread = pthread_self();
     gkpy_torch_read_thread_keys();
 }
 

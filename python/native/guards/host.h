@@ -6,10 +6,13 @@
 
 #include <guardkit/guardkit.h>
 
+#include <pthread.h>
+
 typedef struct gkpy_host_state {
     /* Rises at the start of each check, and whenever Python code may have run. What is learnt
      * about mutable objects stays true for as long as this is unchanged. */
     uint64_t effects;
+    pthread_t thread;    /* The last to have noted effects. */
     gk_runtime *runtime; /* Never destroyed: entries outlive modules at exit. */
     gk_watches *watches; /* NULL until dicts can be watched. */
 } gkpy_host_state;
@@ -34,6 +37,14 @@ void gkpy_leave_user_code(int entered);
 /* Note that Python code has run, or that another thread may have. */
 void gkpy_note_effects(void);
 
+/* Call after a lookup that was expected to run no Python code. The __eq__ of a colliding key, or a
+ * warning, may have let another thread check meanwhile, and leave its dispatch keys behind. */
+static inline void gkpy_resume_thread(void) {
+    if (!pthread_equal(gkpy_host.thread, pthread_self())) {
+        gkpy_note_effects();
+    }
+}
+
 static inline PyObject *gkpy_object(gk_value value) {
     return value.as.pointer;
 }
@@ -44,6 +55,7 @@ static inline gk_verdict gkpy_verdict(bool passes) {
 
 /* Finish a load with a new reference, or with NULL for a miss. */
 static inline gk_verdict gkpy_loaded(PyObject *reference, gk_value *out) {
+    gkpy_resume_thread();
     if (!reference) {
         PyErr_Clear();
         return GK_MISS;

@@ -165,6 +165,7 @@ static gk_verdict test_membership(const gk_test *test, objobjproc contains, PyOb
         found = contains(container, key);
         gkpy_leave_user_code(entered);
     }
+    gkpy_resume_thread();
     return gkpy_verdict(found == test->args[1].as.integer);
 }
 
@@ -195,6 +196,7 @@ static bool lacks_attribute(PyObject *object, PyObject *name) {
     } else if (found < 0) {
         PyErr_Clear();
     }
+    gkpy_resume_thread();
     return found <= 0;
 }
 
