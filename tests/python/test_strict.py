@@ -211,7 +211,13 @@ MISSED = "stock Dynamo would have missed the change"
         ("abstract_base_class_registered", "issubclass(Box, Marker): expected False, got True"),
         ("truth_operator_added", "(operators): expected no new ones, got __len__"),
         ("variable_unset_under_getenv", "FLAG'] (key): expected present, got absent"),
-        ("method_replaced", "type(box).apply (invalidated)"),
+        pytest.param(
+            "method_replaced",
+            "type(box).apply (invalidated)",
+            marks=pytest.mark.skipif(
+                torch.__version__.startswith("2.16"), reason="stock guards it"
+            ),
+        ),
     ],
 )
 def test_a_report_says_what_stock_would_have_missed(name, cause, strict, monkeypatch):
