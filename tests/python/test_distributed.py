@@ -26,8 +26,9 @@ def train(model, run):
 
 
 def data_parallel(backend, _):
-    # With buckets this small, Dynamo splits the graph between them.
-    model = torch.nn.parallel.DistributedDataParallel(models.mlp(), bucket_cap_mb=1e-4)
+    # The weights fill more than a bucket, so Dynamo splits the graph.
+    layers = [torch.nn.Linear(*sizes) for sizes in ((8, 600), (600, 600), (600, 8))]
+    model = torch.nn.parallel.DistributedDataParallel(torch.nn.Sequential(*layers), bucket_cap_mb=1)
     return train(model, torch.compile(model, backend=backend))
 
 

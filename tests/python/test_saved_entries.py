@@ -80,7 +80,7 @@ def test_ahead_of_time_compilation(run_step, tmp_path):
 def test_precompile_caching(run_step):
     start = (
         "torch._dynamo.config.caching_precompile = True",
-        "function = torch.compile(apply)",
+        "function = torch.compile(apply, backend='eager')",
     )
     run_step(
         *start,
