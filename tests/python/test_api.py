@@ -282,6 +282,7 @@ def test_what_cannot_be_served_gets_one_warning(sabotage, cause):
         {sabotage}
         guardkit.enable()
         guardkit.enable(verify=True)
+        sysconfig.get_config_vars()["Py_GIL_DISABLED"] = 0  # Or older Dynamo refuses too.
         assert torch.compile(lambda x: x + 1, backend="eager")(torch.ones(1)) == 2
         assert guardkit.stats()["entries"] == 0
     """)

@@ -15,6 +15,13 @@ import models
 from harness import HAS_WITNESSES, assert_like_stock
 
 
+class Block(torch.nn.Sequential):
+    """Dynamo compiles no frame of PyTorch's own modules that a wrapper calls."""
+
+    def forward(self, x):
+        return super().forward(x).tanh()
+
+
 def train(model, run):
     optimizer, losses = torch.optim.SGD(model.parameters(), lr=0.01), []
     for batch in (2, 2, 2, 2, 4, 6, 2):
@@ -28,12 +35,12 @@ def train(model, run):
 def data_parallel(backend, _):
     # The weights fill more than a bucket, so Dynamo splits the graph.
     layers = [torch.nn.Linear(*sizes) for sizes in ((8, 600), (600, 600), (600, 8))]
-    model = torch.nn.parallel.DistributedDataParallel(torch.nn.Sequential(*layers), bucket_cap_mb=1)
+    model = torch.nn.parallel.DistributedDataParallel(Block(*layers), bucket_cap_mb=1)
     return train(model, torch.compile(model, backend=backend))
 
 
 def fully_sharded(backend, mesh):
-    model = torch.nn.Sequential(models.mlp(), models.mlp())
+    model = torch.nn.Sequential(Block(models.mlp()), Block(models.mlp()))
     for block in model:
         block.compile(backend=backend)
         fully_shard(block, mesh=mesh)

@@ -80,7 +80,10 @@ def test_ahead_of_time_compilation(run_step, tmp_path):
 def test_precompile_caching(run_step):
     start = (
         "torch._dynamo.config.caching_precompile = True",
-        "function = torch.compile(apply, backend='eager')",
+        # Only Inductor's graphs are saved. In a new cache, it would probe the CPU for a long time.
+        "import torch._inductor.config as inductor",
+        "inductor.cpp.vec_isa_ok = inductor.cpp_cache_precompile_headers = False",
+        "function = torch.compile(apply)",
     )
     run_step(
         *start,
