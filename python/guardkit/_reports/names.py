@@ -1,10 +1,18 @@
 """Dynamo's names and code as the user would write them, and free of addresses."""
 
 import functools
+import itertools
 import re
 
 _WORD = r"([^\W\d]\w*)"
 _GENERIC_ATTRIBUTE = "object.__getattribute__("
+
+
+def _without_enclosing_pair(match: re.Match[str]) -> str:
+    """The first and last parentheses of `(a) == (b)` are no pair."""
+    depths = itertools.accumulate((each == "(") - (each == ")") for each in match[1])
+    return match[1] if min(depths, default=0) >= 0 else match[0]
+
 
 # In order: each sees the result of those before it.
 _REWRITES = [
@@ -13,7 +21,7 @@ _REWRITES = [
         (r"\bG\['__builtins_dict__\w*'\]", "builtins"),
         (r"\bG\['__import_(\w+)'\]", lambda match: match[1].replace("_dot_", ".")),
         (rf"(?<![\w.])(?:[LG]|builtins)\['{_WORD}'\]", r"\1"),
-        (r"^\((.*)\)$", r"\1"),
+        (r"^\((.*)\)$", _without_enclosing_pair),
         (r"^vars\((.*)\)(?=\[')", r"\1.__dict__"),
         (r"\bdict\((type\(.*?\)(?:\.__mro__\[\d+\])?\.__dict__)\)", r"\1"),
         (rf"\.__dict__\['{_WORD}'\]", r".\1"),
