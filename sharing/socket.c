@@ -190,6 +190,12 @@ static gk_status receive_once(const transfer *t, void *bytes, size_t size, int f
     }
 }
 
+static void close_all(const arrival *batch) {
+    for (size_t i = 0; i < batch->descriptor_count; i++) {
+        close(batch->descriptors[i]);
+    }
+}
+
 /* Attach the descriptors unless `status` is a failure already, and close them. */
 static gk_status attach_all(gk_message *message, const arrival *batch, gk_status status,
                             gk_error *err) {
@@ -197,12 +203,10 @@ static gk_status attach_all(gk_message *message, const arrival *batch, gk_status
         errno = EMFILE;
         status = gk_system_error(err, "receive a message's descriptors");
     }
-    for (size_t i = 0; i < batch->descriptor_count; i++) {
-        if (status == GK_OK) {
-            status = gk_message_attach(message, batch->descriptors[i], err);
-        }
-        close(batch->descriptors[i]);
+    for (size_t i = 0; status == GK_OK && i < batch->descriptor_count; i++) {
+        status = gk_message_attach(message, batch->descriptors[i], err);
     }
+    close_all(batch);
     return status;
 }
 
@@ -257,7 +261,12 @@ gk_status gk_message_receive(gk_sharing *sharing, int socket, gk_resume_fn resum
                      ? gk_error_set(err, GK_ERR_FORMAT, "the message is cut short in its header")
                      : gk_message_begin(sharing, &header, &message, err);
     }
-    status = attach_all(message, &first, status, err);
+    if (status == GK_OK && header.descriptor_count == 0) {
+        /* Linux answers a peek with the first descriptors in the socket: a later message's. */
+        close_all(&first);
+    } else {
+        status = attach_all(message, &first, status, err);
+    }
     if (message && status != GK_ERR_LIMIT && status != GK_ERR_NO_MEMORY) {
         status = consume(&t, &header, message, status);
     }

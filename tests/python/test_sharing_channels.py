@@ -109,6 +109,16 @@ def test_a_queue_keeps_order_limits_and_timeouts():
     assert channel.empty() and channel.qsize() == 0
 
 
+@pytest.mark.parametrize("segment_count", [0, 17])
+def test_messages_with_and_without_tensors_wait_in_one_channel(segment_count):
+    here, there = mp.Pipe()
+    apart = [torch.ones(1).share_memory_() for _ in range(segment_count)]
+    sent = [1, 2, [torch.arange(3), *apart], 3, torch.ones(0), torch.arange(2), None]
+    for each in sent:
+        here.send(each)
+    torch.testing.assert_close([receive(there) for _ in sent], sent)
+
+
 def test_a_connection_behaves_like_the_standard_one():
     reader, writer = mp.Pipe(duplex=False)
     with pytest.raises(OSError, match="read-only"):
