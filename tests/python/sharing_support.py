@@ -5,7 +5,12 @@ import functools
 import os
 import resource
 
+import torch
+
 import guardkit.multiprocessing as mp
+
+# A forked child hangs in its first parallel operation if its parent has used OpenMP's threads.
+torch.set_num_threads(1)
 
 FORK = mp.get_context("fork")
 PATIENCE = 120
