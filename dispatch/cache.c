@@ -90,7 +90,7 @@ static gk_status read_options(gk_cache_options *chosen, const gk_cache_options *
         return gk_error_set(err, GK_ERR_ARGUMENT, "the frame id %" PRId64 " is negative",
                             chosen->frame_id);
     }
-    if ((unsigned)chosen->tier > GK_TIER_VERIFY) {
+    if ((unsigned)chosen->tier > GK_TIER_VERIFY_PLAN) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "%d is not a tier", (int)chosen->tier);
     }
     if (chosen->recompile_limit > GK_CACHE_MAX_ENTRIES) {

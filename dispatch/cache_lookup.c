@@ -121,7 +121,8 @@ gk_verdict gk_cache_lookup(gk_cache *cache, gk_value scope, gk_cache_entry **out
         verdict = search_in_turn(table, scope, &found, err);
     } else {
         verdict = search_index(cache, table, scope, &found, err);
-        if (cache->options.tier == GK_TIER_VERIFY && verdict != GK_FAILED &&
+        gk_tier tier = cache->options.tier;
+        if ((tier == GK_TIER_VERIFY || tier == GK_TIER_VERIFY_PLAN) && verdict != GK_FAILED &&
             audit_index(table, scope, verdict == GK_PASS ? found : table->count, err) == GK_PASS) {
             verdict = GK_FAILED;
         }

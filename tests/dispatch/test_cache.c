@@ -105,7 +105,7 @@ Test(cache, refuses_bad_options_and_entries) {
     gk_cache *other = NULL;
     gk_cache_options options = {.size = sizeof options, .frame_id = -1};
     cr_assert_eq(gk_cache_create(f.host.runtime, &options, &other, NULL), GK_ERR_ARGUMENT);
-    options = (gk_cache_options){.size = sizeof options, .tier = GK_TIER_VERIFY + 1};
+    options = (gk_cache_options){.size = sizeof options, .tier = GK_TIER_VERIFY_PLAN + 1};
     cr_assert_eq(gk_cache_create(f.host.runtime, &options, &other, NULL), GK_ERR_ARGUMENT);
     options.tier = GK_TIER_PLAN;
     options.recompile_limit = GK_CACHE_MAX_ENTRIES + 1;

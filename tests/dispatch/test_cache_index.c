@@ -327,9 +327,9 @@ static gk_verdict load_next_number(const gk_step *step, gk_value base, gk_value 
     return GK_PASS;
 }
 
-Test(cache_index, is_caught_by_verification_if_a_load_is_not_repeatable) {
+static void assert_a_fickle_load_is_caught(gk_tier tier) {
     static const gk_source_type type = {.size = sizeof type, .name = "n", .load = load_next_number};
-    cache_fixture_open(&f, (gk_cache_options){.tier = GK_TIER_VERIFY});
+    cache_fixture_open(&f, (gk_cache_options){.tier = tier});
     gk_source_spec spec = {.size = sizeof spec, .type = &type, .name = "fickle"};
     gk_source *fickle = NULL;
     ASSERT_OK(gk_source_create(f.host.runtime, &spec, &fickle, NULL));
@@ -342,6 +342,14 @@ Test(cache_index, is_caught_by_verification_if_a_load_is_not_repeatable) {
     gk_cache_entry *entry = NULL;
     cr_assert_eq(gk_cache_lookup(f.cache, gk_value_none(), &entry, &err), GK_FAILED);
     cr_assert_str_eq(err.message, "the cache passed over entry 0/1, whose guards hold");
+}
+
+Test(cache_index, is_caught_by_verification_if_a_load_is_not_repeatable) {
+    assert_a_fickle_load_is_caught(GK_TIER_VERIFY);
+}
+
+Test(cache_index, is_verified_without_witnesses_too) {
+    assert_a_fickle_load_is_caught(GK_TIER_VERIFY_PLAN);
 }
 
 Test(cache_index, leaves_a_source_too_deep_for_a_key_to_the_plans) {
