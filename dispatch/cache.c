@@ -190,6 +190,17 @@ static gk_status reserve_invalidation(gk_cache *cache, gk_error *err) {
                       sizeof *cache->invalidations, err);
 }
 
+static void record_invalidation(gk_cache *cache, const gk_cache_entry *entry, const char *reason) {
+    size_t at = cache->stats.invalidations++ % GK_CACHE_INVALIDATIONS_KEPT;
+    cache->invalidations[at].id = entry->id;
+    char *text = cache->invalidations[at].reason;
+    size_t length = strnlen(reason, GK_CACHE_REASON_SIZE - 1);
+    while (length && (reason[length] & 0xC0) == 0x80) {
+        length--; /* The cut must not split a character. */
+    }
+    snprintf(text, length + 1, "%s", reason);
+}
+
 static gk_status list_entry(gk_cache *cache, const gk_cache_entry_spec *spec, gk_cache_entry *entry,
                             gk_cache_table **old, gk_error *err) {
     gk_status status = admit(cache, !spec->id, err);
@@ -199,15 +210,21 @@ static gk_status list_entry(gk_cache *cache, const gk_cache_entry_spec *spec, gk
     if (status != GK_OK) {
         return status;
     }
-    gk_cache_table *table = prepare_table(cache, entry, err);
-    if (!table) {
+    bool is_stale = spec->id && (uint64_t)spec->id->frame_compile_id < cache->invalidated_at;
+    gk_cache_table *table = is_stale ? NULL : prepare_table(cache, entry, err);
+    if (!is_stale && !table) {
         return GK_ERR_NO_MEMORY;
     }
     entry->id = spec->id ? *spec->id : take_id(cache);
     entry->serial = ++cache->added;
     entry->destroy = spec->destroy;
-    cache->stats.entries++;
-    *old = publish(cache, table);
+    if (is_stale) {
+        atomic_store(&entry->removed, true);
+        record_invalidation(cache, entry, "state changed while it was being compiled");
+    } else {
+        cache->stats.entries++;
+        *old = publish(cache, table);
+    }
     return GK_OK;
 }
 
@@ -246,17 +263,6 @@ typedef bool (*entry_filter)(const gk_cache_entry *entry, const void *operand);
 
 static bool is_entry(const gk_cache_entry *entry, const void *other) {
     return entry == other;
-}
-
-static void record_invalidation(gk_cache *cache, const gk_cache_entry *entry, const char *reason) {
-    size_t at = cache->stats.invalidations++ % GK_CACHE_INVALIDATIONS_KEPT;
-    cache->invalidations[at].id = entry->id;
-    char *text = cache->invalidations[at].reason;
-    size_t length = strnlen(reason, GK_CACHE_REASON_SIZE - 1);
-    while (length && (reason[length] & 0xC0) == 0x80) {
-        length--; /* The cut must not split a character. */
-    }
-    snprintf(text, length + 1, "%s", reason);
 }
 
 /* Remove the entries that `filter` passes, or all if it is NULL. With a reason, invalidate them. */
@@ -300,11 +306,22 @@ size_t gk_cache_clear(gk_cache *cache) {
     return remove_entries(cache, NULL, NULL, NULL);
 }
 
+/* A compilation that is under way may have read the old state, and its guards are not known yet. */
+static void invalidate_compilations(gk_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    cache->invalidated_at = cache->stats.compilations;
+    pthread_mutex_unlock(&cache->lock);
+}
+
 size_t gk_cache_invalidate(gk_cache *cache, const gk_cache_entry *entry, const char *reason) {
+    if (!entry) {
+        invalidate_compilations(cache);
+    }
     return remove_entries(cache, entry ? is_entry : NULL, entry, reason ? reason : "");
 }
 
 size_t gk_cache_invalidate_source(gk_cache *cache, const gk_source *source, const char *reason) {
+    invalidate_compilations(cache);
     return remove_entries(cache, gk_cache_entry_uses_source, source, reason ? reason : "");
 }
 

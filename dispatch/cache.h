@@ -30,7 +30,8 @@ struct gk_cache {
     pthread_mutex_t lock; /* Held to change `current`, and for all that follows. */
     gk_cache_table *tables;
     gk_cache_stats stats;
-    uint64_t cleared_at; /* The compilations before the last clearing. */
+    uint64_t cleared_at;     /* The compilations before the last clearing. */
+    uint64_t invalidated_at; /* Those that were begun before state last changed. */
     uint64_t added;
     gk_invalidation *invalidations; /* A ring, with room for every entry so far until it is full. */
     size_t invalidation_capacity;

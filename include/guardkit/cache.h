@@ -1,6 +1,7 @@
 /* The compilations of one function. A lookup gives the oldest entry whose guards hold.
  *
- * Threads:  any number may call one cache at once, except to destroy it. Lookups take no lock.
+ * Threads:  any number may call one cache at once, except to destroy it. Lookups take no lock of
+ *           the cache; one that records or drops a witness briefly takes that of the watches.
  * Re-entry: the cache holds no lock while host code runs, so a callback, a destructor or compiled
  *           code may call it, even to remove the entry that it belongs to.
  * Entries:  are counted. A reference keeps the code, the payload and the checks alive, whatever
@@ -69,7 +70,12 @@ typedef struct gk_cache_entry_spec {
 } gk_cache_entry_spec;
 
 /* Add an entry after the others. `out` may be NULL. After a failure, such as GK_ERR_LIMIT, the
- * payload is still the caller's. Takes time in proportion to the checks of all the entries. */
+ * payload is still the caller's. Takes time in proportion to the checks of all the entries.
+ *
+ * If all entries, or those of any source, were invalidated since `id` was begun, the code may rest
+ * on the old state. The call succeeds, but the entry is invalidated before a lookup can find it.
+ *
+ * Host code: destructors, and the watches' disarm. */
 GK_API GK_NODISCARD gk_status gk_cache_add(gk_cache *cache, const gk_cache_entry_spec *spec,
                                            gk_cache_entry **out, gk_error *err);
 
@@ -93,7 +99,8 @@ GK_API size_t gk_cache_invalidate_source(gk_cache *cache, const gk_source *sourc
                                          const char *reason);
 
 /* Likewise the entries that mention `object`, as a pointer or an object: in the arguments of a
- * guard or a check, or in the operands of their sources. Call it before the address is reused. */
+ * guard or a check, or in the operands of their sources. Call it before the address is reused.
+ * It does not reach a compilation that is under way, which must keep its objects alive. */
 GK_API size_t gk_cache_invalidate_object(gk_cache *cache, const void *object, const char *reason);
 
 /* Entries */

@@ -150,6 +150,40 @@ Test(cache, invalidates_the_entries_that_depend_on_a_source) {
     cr_assert_not(gk_cache_next_invalidation(f.cache, &cursor, &record));
 }
 
+Test(cache, never_serves_a_compilation_that_an_invalidation_overtook) {
+    for (int by_source = 0; by_source <= 1; by_source++) {
+        gk_compile_id id;
+        gk_cache_entry *entry = NULL;
+        gk_cache_entry_spec spec = counted;
+        spec.id = &id;
+        ASSERT_OK(gk_cache_begin_compile(f.cache, &id, NULL));
+        pend_identical(&f, f.fields[0], gk_value_int(1));
+        cr_assert_eq(by_source ? gk_cache_invalidate_source(f.cache, f.fields[0], NULL)
+                               : gk_cache_invalidate(f.cache, NULL, NULL),
+                     0);
+        ASSERT_OK(add_pending(&f, spec, &entry, NULL));
+        cr_assert(hit_for(1) == NO_HIT && !gk_cache_entry_is_live(entry) && destroyed == by_source);
+        gk_cache_entry_release(entry);
+    }
+    gk_cache_stats stats = stats_of(f.cache);
+    cr_assert(destroyed == 2 && stats.entries == 0 && stats.invalidations == 2);
+    gk_invalidation record;
+    cr_assert(gk_cache_next_invalidation(f.cache, &(uint64_t){0}, &record));
+    cr_assert_str_eq(record.reason, "state changed while it was being compiled");
+}
+
+Test(cache, keeps_a_compilation_that_began_after_the_change_or_outlived_another_entry) {
+    gk_compile_id id;
+    gk_cache_entry *other = NULL;
+    gk_cache_invalidate(f.cache, NULL, NULL);
+    ASSERT_OK(gk_cache_begin_compile(f.cache, &id, NULL));
+    ASSERT_OK(add_for(2, &other, NULL));
+    cr_assert_eq(gk_cache_invalidate(f.cache, other, NULL), 1);
+    gk_cache_entry_release(other);
+    ASSERT_OK(add_pending(&f, (gk_cache_entry_spec){.id = &id}, NULL, NULL));
+    cr_assert_eq(hit_for(1), 0);
+}
+
 static gk_status lower_to_nothing(gk_builder *builder, gk_guard *guard, gk_error *err) {
     (void)builder, (void)guard, (void)err;
     return GK_OK;
