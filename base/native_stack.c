@@ -62,8 +62,8 @@ void gk_native_stack_release(gk_native_stack *stack) {
 }
 
 void *const *gk_native_stack_addresses(const gk_native_stack *stack, size_t *count) {
-    *count = stack->count;
-    return stack->addresses;
+    *count = stack ? stack->count : 0;
+    return stack ? stack->addresses : NULL;
 }
 
 /* The frames at one address, innermost first: inlining makes several. */
@@ -120,7 +120,7 @@ static void describe(const void *return_address, call_site *site) {
 gk_status gk_native_stack_symbolize(const gk_native_stack *stack, gk_traceback **out,
                                     gk_error *err) {
     gk_traceback *traceback = NULL;
-    for (size_t i = stack->count; i-- > 0;) {
+    for (size_t i = stack ? stack->count : 0; i-- > 0;) {
         call_site site;
         describe(stack->addresses[i], &site);
         while (site.count-- > 0) {

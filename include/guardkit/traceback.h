@@ -43,7 +43,8 @@ GK_API gk_traceback *gk_traceback_parent(const gk_traceback *traceback);
 GK_API size_t gk_traceback_format(const gk_traceback *traceback, size_t limit, char *buffer,
                                   size_t capacity);
 
-/* The return addresses of a thread's C stack: immutable, and cheap until it is symbolized. */
+/* The return addresses of a thread's C stack: immutable, and cheap until it is symbolized. NULL,
+ * which a guard has unless its context captured one, is the empty stack. */
 typedef struct gk_native_stack gk_native_stack;
 
 /* Frames further out than this are left off. */

@@ -136,6 +136,15 @@ Test(native_stack, skipping_everything_leaves_it_empty) {
     gk_native_stack_release(stack);
 }
 
+Test(native_stack, that_was_never_captured_is_empty) {
+    size_t count = 1;
+    cr_assert_null(gk_native_stack_addresses(NULL, &count));
+    cr_assert_eq(count, 0);
+    gk_traceback *frames = (gk_traceback *)&host;
+    ASSERT_OK(gk_native_stack_symbolize(NULL, &frames, NULL));
+    cr_assert_null(frames);
+}
+
 Test(native_stack, is_symbolized_on_demand) {
     gk_native_stack *stack = NULL;
     capture_here(0, &stack);
