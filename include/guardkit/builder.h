@@ -50,7 +50,7 @@ GK_API GK_NODISCARD gk_status gk_builder_require_predicate(
     gk_builder *builder, const gk_predicate *predicate, gk_source *const *sources,
     size_t source_count, const gk_value *args, size_t arg_count, gk_error *err);
 
-/* The two values are identical. */
+/* The two values are identical. Here and below, text is compared by its address. */
 GK_API GK_NODISCARD gk_status gk_builder_require_same(gk_builder *builder, gk_source *a,
                                                       gk_source *b, gk_error *err);
 

@@ -46,7 +46,8 @@ typedef struct gk_export_info {
 /* Append copies of the type and the code, and refer weakly to the class and the object. Once one
  * of those is set, an update must give it again, unless it is the object and has died.
  *
- * Host code: the callbacks of the weak type. */
+ * Threads:   not while another call updates, reads or formats the guard's export info.
+ * Host code: the callbacks of the weak type. Whatever call frees the guard runs its `release`. */
 GK_API GK_NODISCARD gk_status gk_guard_update_export_info(gk_guard *guard,
                                                           const gk_export_update *update,
                                                           gk_error *err);

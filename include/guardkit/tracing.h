@@ -65,7 +65,8 @@ GK_API GK_NODISCARD gk_status gk_tracing_enter_output_strides(gk_scope *scope,
 /* Borrow the innermost list, or NULL if nobody is asking. */
 GK_API gk_output_strides *gk_tracing_output_strides(void);
 
-/* Report the next output: a copy of its strides, or that they are unknown. */
+/* Report the next output: a copy of its strides, or that they are unknown. Here and below, `list`
+ * must not be NULL. */
 GK_API GK_NODISCARD gk_status gk_output_strides_append(gk_output_strides *list,
                                                        const int64_t *strides, size_t rank,
                                                        gk_error *err);

@@ -13,7 +13,9 @@ typedef enum gk_value_kind {
     GK_VALUE_FLOAT,
     GK_VALUE_POINTER, /* An address that nobody counts. */
     GK_VALUE_OBJECT,  /* A counted reference: see the runtime's retain and release. */
-    GK_VALUE_TEXT,    /* A C string, for operands and arguments. The library stores a copy. */
+    /* A C string. The library copies that of an operand or an argument. That of a load stays the
+     * host's, and must outlive the check, lookup or report that asked for it. */
+    GK_VALUE_TEXT,
 } gk_value_kind;
 
 /* Every byte is significant, so make values with the functions below. */
