@@ -54,7 +54,7 @@ CAUSES = {
     "global_function_rebound": "double (code): expected function double (mutations.py:",
     "builtin_replaced": "max (identity): expected function max, got function min",
     "python_module_attribute_assigned": "settings.k" + TWO_TO_THREE,
-    "nan_becomes_number": ", got 1.0",
+    "nan_becomes_number": "k: expected nan, got 1.0",
     "int_becomes_equal_float": "k: expected 1, got 1.0",
     "int_changes_above_64_bits": f"n: expected {1 << 64}, got {1 << 65}",
     "instance_freed_and_address_reused": "slot[0].k" + TWO_TO_THREE,

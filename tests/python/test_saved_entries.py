@@ -78,22 +78,22 @@ def test_ahead_of_time_compilation(run_step, tmp_path):
 
 @pytest.mark.programs
 def test_precompile_caching(run_step):
-    start = (
-        "torch._dynamo.config.caching_precompile = True",
-        # Only Inductor's graphs are saved. In a new cache, it would probe the CPU for a long time.
-        "import torch._inductor.config as inductor",
-        "inductor.cpp.vec_isa_ok = inductor.cpp_cache_precompile_headers = False",
-        "function = torch.compile(apply)",
-    )
+    start = "torch._dynamo.config.caching_precompile = True"
     run_step(
-        *start,
+        start,
+        "from torch._dynamo.package import CompilePackage, DynamoCache",
+        "from torch._dynamo.precompile_context import PrecompileContext",
+        "package = CompilePackage(apply)",
+        "function = torch._dynamo.optimize('eager', package=package)(apply)",
         "function(model, x)",
         "assert_served(function)",
-        "from torch._dynamo.precompile_context import PrecompileContext",
+        # Dynamo saves only Inductor's graphs by itself.
+        "for pair in package.cached_backends.items(): DynamoCache.record_eager_backend(*pair)",
         "PrecompileContext.save_to_dynamo_cache()",
     )
     run_step(
-        *start,
+        start,
+        "function = torch.compile(apply, backend='eager')",
         "torch.compiler.set_stance('fail_on_recompile')",
         "assert_served(function)",
         "assert_changes_are_refused(function)",

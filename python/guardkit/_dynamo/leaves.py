@@ -116,6 +116,11 @@ def _equals(call: Call) -> None:
     call.guard("equals", expected, ask)
 
 
+def _same_nan(call: Call) -> None:
+    """The NaN that was traced passes. Dynamo decides on any other."""
+    call.guard("equals", call.args[0], call.delegate())
+
+
 def _length(call: Call) -> None:
     if call.node.is_set:  # Versions differ on whether a subclass's __len__ counts.
         _delegated(call)
@@ -171,7 +176,7 @@ LEAVES: dict[str, list[Leaf]] = {
     "add_false_match_guard": [_singleton(False)],
     "add_not_none_guard": [_direct("not_none", "")],
     "add_equals_match_guard": [_leaf("object", _equals)],
-    "add_float_is_nan_guard": [_direct("nan", ""), _leaf("object", _delegated)],
+    "add_float_is_nan_guard": [_direct("nan", ""), _leaf("object", _same_nan)],
     "add_length_check_guard": [_leaf("object", _length)],
     "add_dict_length_check_guard": [_direct("dict_length")],
     "add_dict_contains_guard": [_membership("dict_contains")],
