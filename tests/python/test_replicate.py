@@ -167,9 +167,29 @@ def test_other_attributes_and_hooks_are_shared():
     network.register_forward_hook(lambda module, *_: seen.append(module))
     replica = replicate(network, TWICE)[1]
     replica(torch.ones(2))
-    assert seen == [replica]
+    assert seen == [replica] and replica._forward_hooks is network._forward_hooks
     assert replica.notes is network.notes and replica.activation is network.activation
     assert replica._is_replica and not hasattr(network, "_is_replica")
+
+
+@pytest.mark.parametrize("register", ["register_forward_hook", "register_forward_pre_hook"])
+def test_a_first_hook_stays_with_the_module_that_was_given_it(register):
+    network, seen = nn.Linear(2, 2), []
+    modules = [network, *replicate(network, TWICE)]
+    for module in modules:
+        getattr(module, register)(lambda called, *_: seen.append(called))
+    for module in modules:
+        module(torch.ones(2))
+    assert seen == modules
+
+
+def test_a_transformer_and_its_replicas_give_the_same_hidden_states():
+    model, tokens = llama(), torch.arange(5)[None]
+    modules = [*replicate(model, TWICE), model]
+    states = [each(tokens, output_hidden_states=True).hidden_states for each in modules]
+    states.append(replicate(model, TWICE)[1](tokens, output_hidden_states=True).hidden_states)
+    assert len(states[0]) == model.config.num_hidden_layers + 1
+    assert_close(states, [states[0]] * 4)
 
 
 def test_null_slots_stay_null():

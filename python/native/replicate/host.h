@@ -17,6 +17,8 @@
     X(PARAMETERS, "_parameters")                        \
     X(BUFFERS, "_buffers")                              \
     X(TRANSIENT_BUFFERS, "_non_persistent_buffers_set") \
+    X(FORWARD_HOOKS, "_forward_hooks")                  \
+    X(FORWARD_PRE_HOOKS, "_forward_pre_hooks")          \
     X(IS_REPLICA, "_is_replica")                        \
     X(DICT, "__dict__")                                 \
     X(MEASURE, "measure")

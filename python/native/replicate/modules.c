@@ -185,6 +185,19 @@ static bool separate_persistence(const gk_torch_host *host, PyObject *state, PyO
     return ok;
 }
 
+/* Hooks are shared, but an empty table of them is not. A model that installs hooks on first use
+ * notes that in an attribute, so each replica would add another set to a table that all share. */
+static bool separate_empty_hooks(PyObject *state, PyObject *name) {
+    PyObject *hooks = PyDict_GetItem(state, name);
+    if (!hooks || !PyODict_CheckExact(hooks) || PyDict_GET_SIZE(hooks) > 0) {
+        return true;
+    }
+    PyObject *own = PyODict_New();
+    bool ok = own && PyDict_SetItem(state, name, own) == 0;
+    Py_XDECREF(own);
+    return ok;
+}
+
 static bool rebind_methods(const gk_torch_host *host, PyObject *state, const gk_slot *slots,
                            const gk_value *targets, size_t count) {
     bool ok = true;
@@ -207,6 +220,8 @@ static gk_status wire_module(void *context, gk_value value, size_t replica, cons
     bool ok = state && PyDict_SetItem(state, host->names[GK_NAME_IS_REPLICA], Py_True) == 0 &&
               fill_tables(tables, slots, targets, count) &&
               separate_persistence(host, state, tables[GK_SLOT_BUFFER]) &&
+              separate_empty_hooks(state, host->names[GK_NAME_FORWARD_HOOKS]) &&
+              separate_empty_hooks(state, host->names[GK_NAME_FORWARD_PRE_HOOKS]) &&
               install_tables(host, copy, state, replica, tables) &&
               rebind_methods(host, state, slots, targets, count);
     for (size_t i = 0; i < TABLE_COUNT; i++) {
