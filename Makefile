@@ -66,7 +66,8 @@ programs:
 # Paddle is large, so it goes into a folder of its own, and `make test` skips its tests.
 test-paddle: extension
 	test -d build/paddle-$(PYTHON_TAG) || \
-		"$(PYTHON)" -m pip install --quiet --target build/paddle-$(PYTHON_TAG) "paddlepaddle>=3.3"
+		"$(PYTHON)" -m pip install --quiet --no-compile --target build/paddle-$(PYTHON_TAG) \
+			"paddlepaddle>=3.3"
 	PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench:$(CURDIR)/build/paddle-$(PYTHON_TAG)" \
 		"$(PYTHON)" -m pytest tests/python/test_sharing_paddle.py
 
