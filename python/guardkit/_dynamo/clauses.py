@@ -93,19 +93,20 @@ class _Lowering:
         self.numbers: set[Node] = set()  # The operands that are not a tensor's dimensions.
         self.may_skip = False  # Whether Python might not evaluate what is being lowered.
 
-    def object(self, node: ast.expr) -> Node:
+    def source(self, node: ast.expr) -> Node:
         """The source that `node` names. Its failing to load is a miss, as an exception is."""
         tree = self.tree
+        key: str | int
         match node:
             case ast.Name("L"):
                 return tree.scope
             case ast.Name("G") if tree.globals and tree.globals_dict is self.names["G"]:
                 return tree.globals
             case ast.Attribute(base, name):
-                parent, kind = self.object(base), "attribute"
+                parent, kind = self.source(base), "attribute"
                 key, spelling = name, f"{{}}.{name}"
             case ast.Subscript(base, ast.Constant(str() | int() as key)):
-                parent, spelling = self.object(base), f"{{}}[{accessors.spell_key(key)}]"
+                parent, spelling = self.source(base), f"{{}}[{accessors.spell_key(key)}]"
                 is_dict = parent is tree.scope or (
                     parent is tree.globals and type(tree.globals_dict) is dict
                 )
@@ -128,12 +129,12 @@ class _Lowering:
                 return self.tree.child(self._impl(base), name, f"{{}}.{name}()[{dim}]", dim)
             case ast.Call(ast.Attribute(base, "storage_offset" as name), [], []):
                 return self.tree.child(self._impl(base), name, f"{{}}.{name}()")
-        number = self.tree.child(self.object(node), "number", "{}")
+        number = self.tree.child(self.source(node), "number", "{}")
         self.numbers.add(number)
         return number
 
     def _impl(self, tensor: ast.expr) -> Node:
-        return self.tree.child(self.object(tensor), "impl", "{}", _TENSOR_METHODS)
+        return self.tree.child(self.source(tensor), "impl", "{}", _TENSOR_METHODS)
 
     def _function(self, node: ast.expr) -> Any:
         match node:
@@ -191,11 +192,11 @@ class _Lowering:
                     self._lower_skippable(other)
                     self._operator(operator)
             case ast.Compare(left, operators, rights):
-                for index, (operator, right) in enumerate(zip(operators, rights, strict=True)):
+                for index, (comparison, right) in enumerate(zip(operators, rights, strict=True)):
                     lower = self._lower_skippable if index else self.lower
                     lower(rights[index - 1] if index else left)
                     lower(right)
-                    self._operator(operator)
+                    self._operator(comparison)
                     self.nodes += [("AND", None)] * bool(index)
             case ast.IfExp(condition, chosen, other):
                 self.lower(condition)
@@ -210,10 +211,10 @@ class _Lowering:
             ):
                 self._fold(self._function(function), node.args)
             case _:
-                operand = self._number(node)
-                if operand not in self.operands:
-                    self.operands.append(operand)
-                self.nodes.append(("OPERAND", self.operands.index(operand)))
+                number = self._number(node)
+                if number not in self.operands:
+                    self.operands.append(number)
+                self.nodes.append(("OPERAND", self.operands.index(number)))
         if len(self.nodes) > _MAX_NODES:
             raise _NotNativeError
 
@@ -229,7 +230,7 @@ def add(tree: Tree, text: str, names: dict[str, Any], stack: Stack) -> None:
     try:
         match ast.parse(text, mode="eval").body:
             case ast.Compare(left, [ast.Is()], [right]):
-                tree.guard([lowering.object(left), lowering.object(right)], "same", stack)
+                tree.guard([lowering.source(left), lowering.source(right)], "same", stack)
             case expression:
                 lowering.lower(expression)
                 nodes = [*lowering.operands, tree.scope]

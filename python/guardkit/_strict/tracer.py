@@ -131,7 +131,8 @@ def _on_global(notes: Notes, tx: Any, instruction: Any) -> None:
 def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *rest: Any) -> None:
     for callee in rest:
         if isinstance(callee, variables.UserFunctionVariable):
-            notes.inlined[id(callee.fn)] = callee.fn
+            function: Any = callee.fn
+            notes.inlined[id(function)] = function
     if code is _ENVIRONMENT_READ and names["key"].is_python_constant():
         notes.environment.setdefault(names["key"].as_python_constant(), _stack())
 

@@ -59,7 +59,7 @@ def _versions() -> None:
 def _wrapper(**policy: Any) -> torch.Tensor:
     members = {"__torch_dispatch__": classmethod(lambda *_: NotImplemented)}
     return torch.Tensor._make_wrapper_subclass(
-        type("Wrapper", (torch.Tensor,), members), (2, 3), device="cpu", **policy
+        type("Wrapper", (torch.Tensor,), members), (2, 3), device=torch.device("cpu"), **policy
     )
 
 
