@@ -132,6 +132,26 @@ def test_strides_are_named_where_the_shape_fits():
     assert (cause.aspect, cause.expected, cause.actual) == ("strides", "[3, 1]", "[1, 2]")
 
 
+@pytest.mark.parametrize(
+    ("other", "aspects"),
+    [(torch.ones(4, 5).t(), ["shape", "strides"]), (torch.ones(3, 5), ["shape"])],
+)
+def test_another_memory_layout_is_named_beside_the_shape(other, aspects):
+    causes = miss_between(torch.sin, [torch.ones(3, 4)], [other]).causes
+    assert [cause.aspect for cause in causes] == aspects
+
+
+def test_long_values_that_begin_alike_are_a_change():
+    texts = ([torch.ones(1), "a" * 200 + end] for end in "bc")
+    [change] = miss_between(lambda x, text: x * len(text), *texts).changes
+    assert change.source == "text"
+    assert change.before != change.after
+
+
+def test_an_operator_has_its_public_name():
+    assert spelling.spell(torch.sin) == "function torch.sin"
+
+
 def make_settings():
     class Settings:
         k = 2
@@ -283,6 +303,7 @@ def test_values_are_spelled_without_touching_tensors(value, text):
         ("object.__getattribute__(object.__getattribute__(L['a'], 'b'), 'c')[0]", "a.b.c[0]"),
         ("G['__import_torch_dot_nn'].Linear", "torch.nn.Linear"),
         ("G['__builtins_dict___12']['len']", "len"),
+        ("___from_numpy(L['a']).size()[0]", "a.size()[0]"),
         ("L['URL']['key']", "URL['key']"),
         ("___check_obj_id(L['f'], 140038403178064)", "check_obj_id(f, <address>)"),
     ],

@@ -28,6 +28,7 @@ _REWRITES = [
         (rf"\._(?:modules|parameters|buffers)\['{_WORD}'\]", r".\1"),
         (r"\._(?:modules|parameters)\['(\d+)'\]", r"[\1]"),
         (r"\._modules\[", "["),
+        (r"^___from_numpy\((.*?)\)(?=$|\.s)", r"\1"),
         (r"\blist\(dict\.keys\(", "list(("),
         (r"\blist\(\(([^()]*)\)\)", r"list(\1)"),
         (r"___get_torch_function_mode_stack_at\((\d+)\)", r"torch_function_modes[\1]"),

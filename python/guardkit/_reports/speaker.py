@@ -73,6 +73,8 @@ def _identity(asked: _Inquiry, aspect: str, part: Callable[[Any], object]) -> li
 def _equals(asked: _Inquiry) -> list[Finding]:
     expected = asked.args[0]
     [finding] = asked.found(Finding(expected=spell(expected)))
+    if asked.values is None and "... " in str(finding.expected):
+        return [Finding(expected=f"checksum {spelling.checksum(expected):08x}, {finding.expected}")]
     if finding.expected == finding.actual:
         return [finding._replace(actual=f"{finding.actual}, which differs in what is not shown")]
     is_number = asked.values and type(expected) is type(asked.values[0]) in (int, float)

@@ -5,6 +5,7 @@ import enum
 import itertools
 import os
 import types
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -57,7 +58,7 @@ def identify(value: Any) -> str:
     if kind is types.CodeType:
         return f"function {value.co_qualname}"
     if kind in (types.FunctionType, types.BuiltinFunctionType):
-        return f"function {value.__qualname__}"
+        return f"function {value.__qualname__.replace('_VariableFunctionsClass.', 'torch.')}"
     if kind is types.MethodType and type(value.__func__) is types.FunctionType:
         return f"method {value.__func__.__qualname__}"
     if kind is types.ModuleType:
@@ -151,3 +152,14 @@ def spell(value: Any, depth: int = 2) -> str:
     fields = {k: v for k, v in _fields(value).items() if type(k) is str and k[:1] != "_"}
     shown = _join((f"{k}={spell(v, depth - 1)}" for k, v in fields.items()), len(fields))
     return f"{class_name(kind)}({shown})" if fields else text
+
+
+def checksum(value: Any) -> int:
+    """Tells apart constants whose spelling is cut short. It is the same in every run."""
+    kind = type(value)
+    if kind in _BRACKETS:
+        items = list(map(checksum, value))
+        text = str(sorted(items) if kind in (set, frozenset) else items)
+    else:
+        text = value if kind is str else repr(value) if kind is bytes else spell(value)
+    return zlib.crc32(text.encode(errors="surrogatepass"))

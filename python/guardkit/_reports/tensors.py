@@ -53,20 +53,29 @@ def _shape_remedy(name: str, facts: TensorFacts, tensor: torch.Tensor, dims: lis
     )
 
 
+def _is_permuted(facts: TensorFacts, tensor: torch.Tensor) -> bool:
+    """Whether two dimensions have changed places in memory, which no change of size explains."""
+    sides = zip(facts.sizes, facts.strides, tensor.size(), tensor.stride(), strict=False)
+    strides = [(old, new) for was, old, size, new in sides if old and new and was != 1 and size > 1]
+    return any(a[0] < b[0] and a[1] > b[1] for a in strides for b in strides)
+
+
 def _layout(name: str, facts: TensorFacts, tensor: torch.Tensor) -> list[Finding]:
-    """Strides follow from sizes, so they are a cause only where the sizes fit."""
+    """Strides follow from sizes, so where those differ, only another order is a cause."""
     sizes = tuple(tensor.size())
     shapes = _extents(facts.sizes), _extents(sizes)
     if len(sizes) != len(facts.sizes):
         return [Finding(None, "shape", *shapes, note="the rank differs, and is never dynamic")]
+    found = []
     if dims := _unfit(facts.sizes, sizes):
-        return [Finding(None, "shape", *shapes, _shape_remedy(name, facts, tensor, dims))]
-    if tensor.layout is torch.strided and _unfit(facts.strides, tensor.stride()):
+        found.append(Finding(None, "shape", *shapes, _shape_remedy(name, facts, tensor, dims)))
+    if tensor.layout is torch.strided and (
+        _is_permuted(facts, tensor) if dims else _unfit(facts.strides, tensor.stride())
+    ):
         remedy = "pass it in one memory layout, as .contiguous() gives"
-        return [
-            Finding(None, "strides", _extents(facts.strides), _extents(tensor.stride()), remedy)
-        ]
-    return []
+        strides = _extents(facts.strides), _extents(tensor.stride())
+        found.append(Finding(None, "strides", *strides, remedy))
+    return found
 
 
 def compare(name: str, facts: TensorFacts, tensor: Any, notes: Notes) -> list[Finding]:
