@@ -6,6 +6,7 @@ import collections.abc
 import functools
 import math
 import os
+import threading
 import types
 import typing
 from unittest import mock
@@ -119,6 +120,32 @@ def key_appears_behind_mapping_proxy():
     table = {"a": 1}
     proxy = types.MappingProxyType(table)
     return or_two(lambda: proxy["k"], KeyError), one_vec, store(table, "k", 3)
+
+
+def _gains_attribute(owner):
+    return or_two(lambda: owner.k, AttributeError), one_vec, assign(owner, "k", 3)
+
+
+@scenario
+def slot_is_filled():
+    return _gains_attribute(type("Slotted", (), {"__slots__": ("k",)})())
+
+
+@scenario
+def attribute_of_thread_appears():
+    return _gains_attribute(threading.local())
+
+
+@scenario
+def attribute_of_tensor_appears():
+    return _gains_attribute(vec())
+
+
+@scenario
+def python_module_gains_getattr():
+    module = types.ModuleType("settings")
+    fallback = types.SimpleNamespace(k=3).__getattribute__
+    return lambda x: x * getattr(module, "k", 2), one_vec, assign(module, "__getattr__", fallback)
 
 
 @scenario
@@ -273,6 +300,37 @@ def name_read_elsewhere_appears():
 
 
 # Classes
+
+
+@scenario
+def method_of_named_tuple_replaced():
+    cls = type("Pair", (collections.namedtuple("Pair", "a b"),), {"apply": times(2)})
+    pair = cls(1, 2)
+    return lambda x: pair.apply(x), one_vec, assign(cls, "apply", times(3))
+
+
+@scenario
+def code_of_generator_method_replaced():
+    def two(self):
+        yield 2
+
+    def three(self):
+        yield 3
+
+    box, *_ = family(factors=two)
+    return lambda x: x * sum(box.factors()), one_vec, assign(two, "__code__", three.__code__)
+
+
+@scenario
+def property_comes_to_take_an_assignment():
+    _, root, _, leaf = family()
+
+    def fn(x):
+        box = leaf()
+        box.k = 2
+        return x * box.k
+
+    return fn, one_vec, assign(root, "k", property(lambda self: 3, lambda self, value: None))
 
 
 @scenario
@@ -694,6 +752,51 @@ def equal_frozenset_in_other_order():
     return with_args(lambda x, s: x * digits(s), [frozenset([0, 8])], [frozenset([8, 0])])
 
 
+@scenario
+def unpacked_set_in_other_order():
+    return with_args(lambda x, s: x * digits([*s]), [{0, 8}], [set().union([8], [0])])
+
+
+def _reordered(fn):
+    return with_args(fn, [{"a": 1, "b": 2}], [{"b": 2, "a": 1}])
+
+
+@scenario
+def copied_dict_reordered():
+    return _reordered(lambda x, table: x * digits(table.copy().values()))
+
+
+@scenario
+def unpacked_dict_reordered():
+    return _reordered(lambda x, table: x * digits(map(ord, [*table])))
+
+
+@scenario
+def unpacked_dict_gains_a_key():
+    return with_args(lambda x, table: x * len([*table]), [{"a": 1}], [{"a": 1, "b": 2}])
+
+
+@scenario
+def merged_dict_reordered():
+    return _reordered(lambda x, table: x * digits(map(ord, {"c": 3, **table})))
+
+
+@scenario
+def keywords_reordered():
+    return _reordered(lambda x, table: x * (lambda **named: digits(named.values()))(**table))
+
+
+@scenario
+def copied_ordered_dict_reordered():
+    table = _table()
+    return lambda x: x * digits(table.copy().values()), one_vec, lambda: table.move_to_end("a")
+
+
+@benign
+def keywords_of_named_parameters_reordered():
+    return _reordered(lambda x, table: x * (lambda a, b: a - b)(**table))
+
+
 @benign
 def ordered_dict_reordered_under_lookup():
     table = _table()
@@ -738,6 +841,11 @@ def zero_in_nested_tuple_changes_sign():
 @scenario
 def imaginary_zero_changes_sign():
     return with_args(lambda x, z: _signed(x, z.imag), [complex(1, 0.0)], [complex(1, -0.0)])
+
+
+@scenario
+def only_member_of_set_changes_sign():
+    return with_args(lambda x, s: _signed(x, *s), [frozenset([0.0])], [frozenset([-0.0])])
 
 
 @scenario
@@ -866,6 +974,33 @@ def sentinels_become_one():
 def sentinel_becomes_two():
     sentinel = object()
     return with_args(_is, [sentinel, sentinel], [sentinel, object()])
+
+
+def _writer_and_reader():
+    k = 1
+
+    def write():
+        nonlocal k
+        k = 3
+
+    return write, lambda: k
+
+
+def _write_then_read(x, write, read):
+    write()
+    return x * read()
+
+
+@scenario
+def closures_come_to_share_a_variable():
+    apart = lambda: (vec(), _writer_and_reader()[0], _writer_and_reader()[1])
+    return new_args(_write_then_read, apart, lambda: (vec(), *_writer_and_reader()))
+
+
+@scenario
+def closures_stop_sharing_a_variable():
+    apart = lambda: (vec(), _writer_and_reader()[0], _writer_and_reader()[1])
+    return new_args(_write_then_read, lambda: (vec(), *_writer_and_reader()), apart)
 
 
 @scenario

@@ -28,6 +28,11 @@ pytestmark = pytest.mark.filterwarnings("error:guardkit")
 BENIGN = mutations.BENIGN | strict_cases.BENIGN
 CASES = {name: mutations.SCENARIOS[name] for name in (*STALE_ON_STOCK, *sorted(mutations.BENIGN))}
 CASES |= strict_cases.SCENARIOS
+UNTRACEABLE_BEFORE_2_14 = {
+    "function_with_same_code_and_other_globals": "a function whose globals are not its module's",
+    "attribute_of_tensor_appears": "a tensor's AttributeError",
+    "property_comes_to_take_an_assignment": "a property's setter",
+}
 
 
 @pytest.fixture
@@ -38,8 +43,8 @@ def strict(verified):
 
 @pytest.mark.parametrize("name", CASES)
 def test_gives_the_eager_result(name, totals, monkeypatch):
-    if name == "function_with_same_code_and_other_globals" and torch.__version__ < "2.14":
-        pytest.skip("this PyTorch cannot trace a function whose globals are not its module's")
+    if name in UNTRACEABLE_BEFORE_2_14 and torch.__version__ < "2.14":
+        pytest.skip(f"this PyTorch cannot trace {UNTRACEABLE_BEFORE_2_14[name]}")
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
     monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
     assert name in BENIGN or mutations.changes_result(name)

@@ -90,6 +90,11 @@ class Place:
         method = "add_dict_length_check_guard" if is_dict else "add_length_check_guard"
         self._add(method, f"len({self.name}) == {length}", length)
 
+    def require_no_attribute(self, name: str) -> None:
+        claim = f"not hasattr({self.name}, {name!r})"
+        if claim not in self.additions.builder.already_added_code_parts:
+            self._add("add_no_hasattr_guard", claim, name)
+
     def require_key(self, key: object, is_present: bool) -> None:
         claim = f"{key!r} {'in' if is_present else 'not in'} {self.name}"
         self._add("add_dict_contains_guard", claim, is_present, key)

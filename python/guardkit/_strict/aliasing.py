@@ -15,7 +15,7 @@ from typing import Any
 
 import torch
 from torch._dynamo import guards as dynamo_guards
-from torch._dynamo.source import is_from_local_source
+from torch._dynamo.source import ClosureSource, GetItemSource, is_from_local_source
 from torch._dynamo.variables import ConstantVariable
 
 from guardkit._dynamo.tree import Stack
@@ -122,6 +122,23 @@ def _comparisons(additions: Additions) -> None:
                 _require_distinct(additions, [first, second], stack)
 
 
+def _cells(additions: Additions) -> None:
+    """Which closures see a variable that one of them assigns."""
+    written = {source.name for source in additions.notes.written}
+    cells: dict[int, list[Read]] = collections.defaultdict(list)
+    for function in additions.reads:
+        if id(function.value) in additions.notes.inlined:
+            for index, cell in enumerate(function.value.__closure__ or ()):
+                if read := additions.read(GetItemSource(ClosureSource(function.source), index)):
+                    cells[id(cell)].append(read)
+    assigned = [same for same in cells.values() if any(read.name in written for read in same)]
+    for first, *others in assigned:
+        for other in others:
+            _require_same(additions, first, other, None)
+    if assigned and len(cells) > 1:
+        _require_distinct(additions, [same[0] for same in cells.values()], None)
+
+
 def explain_duplicates() -> None:
     """For its log of recompilations, Dynamo looks for the duplicate among its own tensors only."""
     explain = dynamo.recompilation_reason_for_no_tensor_aliasing_guard
@@ -145,3 +162,4 @@ def explain_duplicates() -> None:
 def close(additions: Additions) -> None:
     _partition(additions)
     _comparisons(additions)
+    _cells(additions)

@@ -17,7 +17,10 @@ from guardkit._strict import functions
 from guardkit._strict.additions import Additions, Place, Read
 
 _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
-_CLASS_GUARDS = {"TYPE_MATCH", "TENSOR_MATCH", "ID_MATCH", "CLASS_MATCH", "NN_MODULE"}
+_CLASS_GUARDS = {
+    *("TYPE_MATCH", "TENSOR_MATCH", "ID_MATCH", "CLASS_MATCH", "NN_MODULE"),
+    "SEQUENCE_LENGTH",  # The only guard on a named tuple, which includes its class.
+}
 
 # What the interpreter looks up with no attribute access that could be observed.
 _OPERATORS = frozenset(

@@ -3,15 +3,18 @@
 import inspect
 import os
 import threading
+import types
 from typing import Any
 
+import torch
 from torch._C._dynamo import guards as native
 from torch._dynamo.guards import GuardBuilder, GuardManagerType
 from torch._dynamo.variables import ConstantVariable
 
 from guardkit._dynamo import delegates
+from guardkit._dynamo.tree import Stack
 from guardkit._strict import floats
-from guardkit._strict.additions import Additions, Place
+from guardkit._strict.additions import Additions, Place, Read
 from guardkit._strict.notes import ANY_KEY
 
 # The instance's real dict, whatever its class says __dict__ is.
@@ -40,19 +43,30 @@ def _keys(additions: Additions) -> None:
             guard.create(additions.builder)
 
 
+def _require_unset(additions: Additions, read: Read, name: str, stack: Stack) -> None:
+    """For an attribute that has no place in a dict that a guard could watch."""
+    if not hasattr(type(read.value), "__getattr__") and not hasattr(read.value, name):
+        additions.place(read).blaming(stack).require_no_attribute(name)
+
+
 def _attributes(additions: Additions) -> None:
     """An instance's dict decides a lookup, unless its class has a data descriptor."""
     for (source, name), stack in additions.notes.instance_lookups.items():
         read = additions.read(source)
-        if not read or not type(read.value).__dictoffset__:
+        if not read or issubclass(cls := type(read.value), type):
             continue
-        if issubclass(type(read.value), type | threading.local):
-            continue
-        inherited = (vars(cls)[name] for cls in type(read.value).__mro__ if name in vars(cls))
-        if not inspect.isdatadescriptor(next(inherited, None)):
+        inherited = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+        if inspect.isdatadescriptor(inherited):
+            if type(inherited) is types.MemberDescriptorType:  # A slot.
+                _require_unset(additions, read, name, stack)
+        elif issubclass(cls, threading.local | torch.Tensor):
+            _require_unset(additions, read, name, stack)
+        elif cls.__dictoffset__:
             names = _instance_dict(read.value)
             place = additions.place(read).child("get_generic_dict_manager", "{}.__dict__", names)
             place.blaming(stack).require_key(name, name in names)
+            if issubclass(cls, types.ModuleType) and name not in names:
+                place.blaming(stack).require_key("__getattr__", "__getattr__" in names)
 
 
 def _require_entry(table: Place, key: Any) -> None:

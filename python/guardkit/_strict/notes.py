@@ -16,6 +16,8 @@ class Notes:
     # For each source that was read, whether the tracer then knew its value by its identity.
     reads: dict[Source, bool] = field(default_factory=dict)
     written: set[Source] = field(default_factory=set)
+    whole_dicts: set[Source] = field(default_factory=set)  # Those of which all keys were read.
+    unpacked_sets: set[Source] = field(default_factory=set)
     inlined: dict[int, types.FunctionType] = field(default_factory=dict)
     # The class, the name, and whether super() looked for it, which goes past the first match.
     class_lookups: dict[tuple[int, str, bool], tuple[type, Stack]] = field(default_factory=dict)

@@ -27,10 +27,11 @@ def _keeps_order(table: object) -> Native:
 
 def close(additions: Additions) -> None:
     for read in additions.reads:
-        if not additions.builder.requires_key_order_guarding(read.source):
+        is_unpacked = read.source in additions.notes.unpacked_sets
+        if not is_unpacked and not additions.builder.requires_key_order_guarding(read.source):
             continue
         value = read.value
         if issubclass(type(value), OrderedDict) and dict.__len__(value) > 1:
             additions.place(read).require(_keeps_order(value), "has the same order")
-        elif type(value) in (set, frozenset) and len(value) > 1:
+        elif type(value) in (set, frozenset) and value:
             floats.require_exact(additions.place(read))

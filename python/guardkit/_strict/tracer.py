@@ -1,5 +1,6 @@
-"""Observes Dynamo's tracer. An observer changes nothing, and realizes no lazy variable."""
+"""Observes Dynamo's tracer. An observer leaves the graph alone, and realizes no lazy variable."""
 
+import collections
 import contextlib
 import dis
 import enum
@@ -17,7 +18,9 @@ from typing import Any
 import torch
 from torch._dynamo import symbolic_convert, variables
 from torch._dynamo.side_effects import SideEffects
+from torch._dynamo.source import DictGetItemSource
 from torch._dynamo.variables.builder import VariableBuilder
+from torch._dynamo.variables.functions import LocalGeneratorFunctionVariable
 from torch._guards import TracingContext
 
 from guardkit._dynamo.tree import Stack
@@ -30,6 +33,8 @@ _Observer = Callable[..., None]
 _notes: weakref.WeakKeyDictionary[object, Notes] = weakref.WeakKeyDictionary()
 
 _ENVIRONMENT_READ = type(os.environ).__getitem__.__code__
+_SET = vars(variables)["SetVariable"]  # Its module differs by version.
+_ORDERED_METHODS = {"keys", "values", "items", "popitem", "__iter__", "__reversed__"}
 
 
 def take_notes(output_graph: Any) -> Notes:
@@ -56,13 +61,17 @@ def _after_read(notes: Notes, builder: Any, value: object) -> None:
     notes.reads[builder.source] = value in builder.tx.output.side_effects
 
 
-def _on_write(notes: Notes, effects: Any, variable: Any) -> None:
+def _on_write(notes: Notes, effects: Any, variable: Any, *_: Any) -> None:
     if variable.source:
         notes.written.add(variable.source)
 
 
 def _on_tensor_attribute(notes: Notes, tensor: Any, tx: Any, name: str, *_: Any) -> None:
-    _note_class_lookup(notes, _class_of(tensor), name)
+    cls = _class_of(tensor)
+    if hasattr(cls, name):
+        _note_class_lookup(notes, cls, name)
+    else:
+        _on_attribute(notes, tensor, tx, name)
 
 
 def _on_attribute(notes: Notes, owner: Any, tx: Any, name: str, *_: Any) -> None:
@@ -73,6 +82,12 @@ def _on_attribute(notes: Notes, owner: Any, tx: Any, name: str, *_: Any) -> None
         _note_class_lookup(notes, owner.value, name)
     elif owner.source and (owner.source, name) not in notes.instance_lookups:
         notes.instance_lookups[owner.source, name] = _stack()
+
+
+def _on_assignment(notes: Notes, owner: Any, tx: Any, name: Any, *_: Any) -> None:
+    """A descriptor in the class would take the value."""
+    if name.is_python_constant():
+        _note_class_lookup(notes, _class_of(owner), name.as_python_constant())
 
 
 def _on_method(notes: Notes, owner: Any, tx: Any, name: str, *_: Any) -> None:
@@ -113,6 +128,46 @@ def _after_key_lookup(notes: Notes, table: Any, key: Any) -> None:
             notes.absent_keys[entry] = _stack()
 
 
+def _on_all_keys(notes: Notes, table: Any) -> None:
+    if table.source:
+        notes.whole_dicts.add(table.source)
+
+
+def _on_iteration(notes: Notes, table: Any, *_: Any) -> None:
+    """A copy has its order from the dicts that its values still name as their sources."""
+    if issubclass(type(table.items), dict):
+        sources = (value.source for value in table.items.values())
+        origins = collections.Counter(
+            source.base for source in sources if isinstance(source, DictGetItemSource)
+        )
+        ordered = symbolic_convert.InstructionTranslator.current_tx().output.guard_on_key_order
+        ordered.update(
+            origin for origin, count in origins.items() if count > 1 and origin in notes.whole_dicts
+        )
+
+
+def _on_dict_method(notes: Notes, table: Any, tx: Any, name: str, *_: Any) -> None:
+    if name in _ORDERED_METHODS:
+        _on_iteration(notes, table)
+
+
+def _on_set_unpacking(notes: Notes, members: Any, *_: Any) -> None:
+    if members.source:
+        notes.unpacked_sets.add(members.source)
+
+
+def _after_list_method(
+    notes: Notes, sequence: Any, tx: Any, name: str, args: Any = (), *_: Any
+) -> None:
+    """extend(), which is also behind a star, takes the items of a set or a dict unobserved."""
+    for other in args if name == "extend" else ():
+        if isinstance(other, _SET):
+            _on_set_unpacking(notes, other)
+        elif isinstance(other, variables.ConstDictVariable):
+            other.install_dict_keys_match_guard()
+            _on_iteration(notes, other)
+
+
 def _note_global(notes: Notes, namespace: dict[str, Any], name: str) -> None:
     if (id(namespace), name) not in notes.globals:
         notes.globals[id(namespace), name] = namespace, _stack()
@@ -129,7 +184,8 @@ def _on_global(notes: Notes, tx: Any, instruction: Any) -> None:
 
 
 def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *rest: Any) -> None:
-    for callee in rest:
+    for each in rest:
+        callee: Any = each.vt if isinstance(each, LocalGeneratorFunctionVariable) else each
         if isinstance(callee, variables.UserFunctionVariable):
             function: Any = callee.fn
             notes.inlined[id(function)] = function
@@ -248,15 +304,24 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(owner, "call_method", _on_method)
     for name in (get, "call_method"):
         hooks.before(tensor, name, _on_tensor_attribute)
+    hooks.before(instance, "method_setattr_standard", _on_assignment)
     hooks.before(module, "call_function", _on_module_call)
     hooks.before(cls, "call_function", _on_construction)
     hooks.before(variables.SuperVariable, "_resolved_getattr_and_source", _on_super)
     hooks.after(VariableBuilder, "__call__", _after_read)
-    hooks.before(SideEffects, "mutation", _on_write)
+    for name in ("mutation", "store_cell"):
+        hooks.before(SideEffects, name, _on_write)
     hooks.before(symbolic_convert.InliningInstructionTranslator, "__init__", _on_inlining)
     hooks.after(variables.BuiltinVariable, "call_function", _after_builtin)
     for name in ("__contains__", "maybe_getitem_const", "getitem_const_raise_exception_if_absent"):
         hooks.on_absent_key(name)
+    table = variables.ConstDictVariable
+    hooks.before(table, "install_dict_keys_match_guard", _on_all_keys)
+    hooks.before(table, "call_method", _on_dict_method)
+    for name in {"tp_iter_impl", "unpack_var_sequence", "reconstruct"}.intersection(vars(table)):
+        hooks.before(table, name, _on_iteration)
+    hooks.after(variables.ListVariable, "call_method", _after_list_method)
+    hooks.before(_SET, "unpack_var_sequence", _on_set_unpacking)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
     retracing.keep_negative_zero_constant(is_on)
