@@ -13,10 +13,12 @@ import platform
 import statistics
 import subprocess
 import sys
+from pathlib import Path
 
 import torch
 
 import guard_cost
+import plot
 
 ENGINES = ("stock", "stock-tuned", "guardkit")
 
@@ -85,6 +87,7 @@ def main() -> None:
     )
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(TARGETS)}")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--plot", type=Path, help="an SVG file to draw the warm costs in")
     options = parser.parse_args()
     if unknown := sorted(set(options.workloads) - set(TARGETS)):
         parser.error(f"unknown workloads: {', '.join(unknown)}")
@@ -96,12 +99,15 @@ def main() -> None:
     print(
         ROW.format("workload", "caches", *ENGINES, "limit", "noise", "ratio", "target", "").rstrip()
     )
+    results = {}
     for workload in options.workloads or TARGETS:
-        runs = [run_once(workload) for _ in range(options.runs)]
+        runs = results[workload] = [run_once(workload) for _ in range(options.runs)]
         for caches, target in zip(("warm", "cold"), TARGETS[workload], strict=True):
             print(row(workload, caches, target, runs), flush=True)
             if workload in STRICT_TARGETS:
                 print(strict_row(workload, caches, runs), flush=True)
+    if options.plot:
+        options.plot.write_text(plot.warm_costs(results, ENGINES))
 
 
 if __name__ == "__main__":

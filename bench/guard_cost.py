@@ -121,7 +121,12 @@ def adamw():
         with_gradients(model)
         return (optimizer,)
 
-    return Holder(model, lambda _, optimizer: step(optimizer)), make_args
+    holder = Holder(model, lambda _, optimizer: step(optimizer))
+    # Dynamo guards an optimizer's parameters by identity alone, so a setting is changed instead.
+    settings = type("Settings", (), {})()
+    settings.__dict__ = optimizer.param_groups[0]
+    holder.guarded_flag = settings, "maximize"
+    return holder, make_args
 
 
 def training():
@@ -300,8 +305,9 @@ def measure(build, engines=("stock", "guardkit"), dynamic=False, entries=1):
     parameters = list(model.parameters()) if isinstance(model, torch.nn.Module) else []
     for name in engines if parameters else ():
         run = functools.partial(variants[name].repeat, WARM_UP_CALLS)
-        if not notices_change(parameters[len(parameters) // 2], "requires_grad", run):
-            raise SystemExit(f"{name} missed a changed parameter")
+        middle = parameters[len(parameters) // 2], "requires_grad"
+        if not notices_change(*getattr(model, "guarded_flag", middle), run):
+            raise SystemExit(f"{name} missed a change")
     return results
 
 
