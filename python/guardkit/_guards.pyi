@@ -55,8 +55,6 @@ class TensorMatch:
         ask: Callable[[object], bool],
         /,
     ) -> TensorMatch: ...
-    @property
-    def ask(self) -> Callable[[object], bool]: ...
 
 # The members of a gk_finding: six texts that may be None, and a stack.
 _Finding = tuple[Any, ...]

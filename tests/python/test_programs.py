@@ -142,3 +142,21 @@ def test_saved_tensor_hooks_that_come_and_go():
         return outputs
 
     assert assert_like_stock(program)["entries"] == 2
+
+
+def test_tensors_that_are_alike_but_for_one_trait():
+    def program(backend):
+        def variants():
+            base = torch.ones(2, 2)
+            changed = [base.double(), base.t(), base.clone().requires_grad_()]
+            return [base.clone(), base.clone(), *changed, torch.nn.Parameter(base, False)]
+
+        total = torch.compile(lambda tensors: sum(tensors), backend=backend)
+        outputs = [total(variants()) for _ in range(4)]
+        for index in range(2, 5):
+            tensors = variants()
+            tensors[index] = torch.ones(2, 2)
+            outputs.append(total(tensors))
+        return outputs
+
+    assert assert_like_stock(program)["entries"] == 4

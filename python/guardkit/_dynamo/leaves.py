@@ -129,15 +129,25 @@ def _length(call: Call) -> None:
 
 
 def _tensor(call: Call) -> None:
-    example, sizes, strides, name, _, _, tensor_class, *rest = call.args
-    ask = delegates.leaf(
-        call.method, call.tree.root, example, sizes, strides, name, [], None, tensor_class, *rest
-    )
+    example, sizes, strides, name, _, _, tensor_class, keys, *is_device_relative = call.args
+
+    def dynamo_leaf() -> delegates.Predicate:
+        operands = (example, sizes, strides, name, [], None, *call.args[6:])
+        return delegates.leaf(call.method, call.tree.root, *operands)
+
     # An empty list stands for the example's own. A device that is relative is not a field.
-    if len(sizes) == len(strides) == example.dim() and not any(rest[1:]):
-        call.guard("tensor", _guards.TensorMatch(tensor_class, tuple(sizes), tuple(strides), ask))
-    else:
-        call.guard("lambda", ask)
+    if not len(sizes) == len(strides) == example.dim() or any(is_device_relative):
+        call.guard("lambda", dynamo_leaf())
+        return
+    # This is all that the leaf keeps, and the layers of a model repeat it.
+    shape = (tuple(sizes), tuple(strides))
+    likeness = object()
+    if type(example) in (torch.Tensor, torch.nn.Parameter):  # A subclass may misreport them.
+        traits = (example.dtype, example.device, example.requires_grad, keys.raw_repr())
+        likeness = (id(tensor_class), shape, traits)
+    if likeness not in call.tree.shared_leaves:
+        call.tree.shared_leaves[likeness] = _guards.TensorMatch(tensor_class, *shape, dynamo_leaf())
+    call.guard("tensor", call.tree.shared_leaves[likeness])
 
 
 def _marking(flag: str) -> Callable[[Call], None]:

@@ -156,11 +156,6 @@ static void tensor_match_dealloc(PyObject *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyMemberDef tensor_match_members[] = {
-    {"ask", T_OBJECT_EX, offsetof(tensor_match, ask), READONLY, NULL},
-    {NULL, 0, 0, 0, NULL},
-};
-
 PyTypeObject gkpy_tensor_match_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "guardkit._guards.TensorMatch",
     .tp_basicsize = sizeof(tensor_match),
@@ -168,5 +163,4 @@ PyTypeObject gkpy_tensor_match_type = {
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_new = tensor_match_new,
     .tp_dealloc = tensor_match_dealloc,
-    .tp_members = tensor_match_members,
 };
