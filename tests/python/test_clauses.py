@@ -24,6 +24,7 @@ def guarding(*parts, globals_dict=None, first=lambda root: None):
         scope = {"G": {} if globals_dict is None else globals_dict}
         child(root, "globals_dict", scope["G"])
         builder = types.SimpleNamespace(scope=scope, guard_manager=types.SimpleNamespace(root=root))
+        builder.runtime_global_scope = scope["G"]
         closure = {**dynamo.SYMPY_INTERP, **dynamo._get_closure_vars()}
         dynamo.GuardBuilder.add_python_lambda_leaf_guard_to_root(builder, [*parts], [""], closure)
 

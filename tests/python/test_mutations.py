@@ -16,6 +16,7 @@ from mutation_causes import CAUSES
 WITHOUT_STABLE_STATE = {
     "autocast_entered",
     "device_changes",
+    "lengths_stop_being_equal",
     "nan_replaced_with_other_nan_object",
     "unused_argument_changes_shape",
 }

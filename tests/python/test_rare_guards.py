@@ -10,6 +10,7 @@ import torch.utils.flop_counter
 from torch._C._dynamo import guards as native
 from torch._dynamo import guards as dynamo
 
+from guardkit._dynamo import versions
 from opinions import Opinions, child, leaf, local, marking_leaf, nan_leaf, tensor_leaf
 from random_objects import Defaulting, Doubling, Impostor, Pair, Subtensor, Text
 
@@ -205,7 +206,8 @@ def test_a_dict_is_read_by_position_as_dynamo_reads_it(example):
             leaf(child(manager, "get_key", index), "equals_match", "a")
             leaf(child(manager, "get_value", index), "equals_match", 1)
 
-    assert verdicts(Opinions(build), ANYTHING) == {True, False}
+    can_pass = bool(example) or versions.IGNORES_EMPTY_DICTS
+    assert verdicts(Opinions(build), ANYTHING) == {can_pass, False}
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 import torch
 
 import guardkit
+from guardkit._dynamo import versions
 from harness import HAS_WITNESSES, Totals, cache_entries, needs_witnesses, run_python
 from opinions import Opinions, child, leaf, local, tensor_leaf
 
@@ -122,8 +123,9 @@ def test_a_guard_may_reset_dynamo_and_compile_again(totals, intruder):
     intruder.deeds += [lambda: (torch._dynamo.reset(), compiled(X), gc.collect(0))]
     assert checker({"x": X})
     assert totals["entries"] == 2
-    with pytest.raises(RuntimeError, match="released"):
-        checker({"x": X})
+    if versions.CACHE_LINK == "cache_entry":  # Otherwise it lasts until this reference goes.
+        with pytest.raises(RuntimeError, match="released"):
+            checker({"x": X})
 
 
 def test_a_checker_outlives_its_release_by_its_own_guard():

@@ -15,7 +15,7 @@ from typing import Any
 from torch._C._dynamo import guards as native
 from torch._dynamo import guards as dynamo
 
-from guardkit._dynamo import accessors, clauses, leaves, relations
+from guardkit._dynamo import accessors, clauses, leaves, relations, versions
 from guardkit._dynamo.tree import Manager, Node, Tree
 
 _Method = Callable[..., Any]
@@ -114,7 +114,7 @@ def _wrap_accessor(name: str, method: _Method) -> _Method | None:
             node.exact_type = id(type(example))
             tree.guard([node], "type", None, node.exact_type)
             tree.guard([node], "dict_length", None, dict.__len__(example))
-            if not dict.__len__(example):
+            if versions.IGNORES_EMPTY_DICTS and not dict.__len__(example):
                 node = Node(node.source, is_ignored=True)
         recording.add(tree, Manager(made, node))
 

@@ -21,7 +21,7 @@ class Node:
     """A source. It keeps no example value, which could be the user's whole model."""
 
     source: "_guards.Source"
-    # Dynamo looks no further into an ordered dict that is empty, so neither does guardkit.
+    # Where Dynamo looks no further into an ordered dict that is empty, neither does guardkit.
     is_ignored: bool = False
     is_set: bool = False
     exact_type: int | None = None

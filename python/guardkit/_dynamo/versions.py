@@ -5,10 +5,21 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch._dynamo
-from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
+from torch._dynamo.guards import CheckFunctionManager, GuardManagerType, GuardManagerWrapper
 
 # The attribute of a wrapper that Dynamo sets when it caches it, and clears when it invalidates it.
 CACHE_LINK = "code_ref" if hasattr(GuardManagerWrapper(), "code_ref") else "cache_entry"
+
+
+def _ignores_empty_dicts() -> bool:
+    root: Any = GuardManagerWrapper().root
+    manager = root.list_getitem_manager(0, "empty", {}, GuardManagerType.DICT_GUARD_MANAGER)
+    manager.add_dict_contains_guard(True, "absent", [], None)
+    return bool(root.check([{}]))
+
+
+# Whether the tree looks no further than the type and length of an ordered dict that is empty.
+IGNORES_EMPTY_DICTS = _ignores_empty_dicts()
 
 
 class _Maker(CheckFunctionManager):
