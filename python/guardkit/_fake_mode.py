@@ -30,7 +30,7 @@ def detect_fake_mode(inputs: object = None) -> FakeTensorMode | None:
     Raises:
         AssertionError: Two of them differ. It says where each was found and allocated.
     """
-    from torch._guards import TracingContext
+    from torch import _guards
     from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode, get_plain_tensors
     from torch.utils._python_dispatch import (
         _get_current_dispatch_mode_stack,
@@ -57,9 +57,11 @@ def detect_fake_mode(inputs: object = None) -> FakeTensorMode | None:
             get_plain_tensors(leaf, out=parts)
         return tuple(number(p.fake_mode) if isinstance(p, FakeTensor) else None for p in parts)
 
-    context = TracingContext.try_get()
+    context = _guards.TracingContext.try_get()
     context_mode = number(context.fake_mode) if context else None
     stack = tuple(map(number, _get_current_dispatch_mode_stack()))
+    if "active_fake_mode" in _guards.detect_fake_mode.__code__.co_names:
+        stack = (number(_guards.active_fake_mode()),)  # Later versions ask only the innermost.
     # Flattening runs the user's code, which must not run when the inputs cannot matter.
     leaves = tuple(map(describe, tree_leaves(inputs))) if context_mode is None else ()
     found = _fake.detect(tuple(map(_allocation, modes)), context_mode, stack, leaves)

@@ -19,6 +19,8 @@ from torch.testing import assert_close
 import guardkit
 from guardkit import replicate
 
+HAS_SCRIPT = hasattr(torch.jit, "script")
+needs_script = pytest.mark.skipif(not HAS_SCRIPT, reason="this PyTorch has no TorchScript")
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.*deprecated")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 TWICE = ["cpu", "cpu"]
@@ -416,14 +418,17 @@ def test_a_parametrized_recurrent_layer():
     assert_stands_in(gru, TWICE, floats(5, 2, 3), first_output)
 
 
-class OldStyleScript(torch.jit.ScriptModule):
-    def __init__(self):
-        super().__init__()
-        self.inner = mlp().double()
+def old_style_script():
+    class OldStyleScript(torch.jit.ScriptModule):
+        def __init__(self):
+            super().__init__()
+            self.inner = mlp().double()
 
-    @torch.jit.script_method
-    def forward(self, x):
-        return self.inner(x)
+        @torch.jit.script_method
+        def forward(self, x):
+            return self.inner(x)
+
+    return OldStyleScript()
 
 
 def reloaded(module, folder):
@@ -436,11 +441,12 @@ def reloaded(module, folder):
     [
         lambda child, _: torch.jit.script(child),
         lambda child, _: torch.jit.trace(child, floats(3, 4)()),
-        lambda *_: OldStyleScript(),
+        lambda *_: old_style_script(),
         reloaded,
     ],
     ids=["scripted", "traced", "subclass", "loaded"],
 )
+@needs_script
 def test_a_script_child(devices, compile_child, tmp_path):
     child = compile_child(mlp().double(), tmp_path)
     network = nn.Sequential(nn.Linear(4, 4).double(), child)
@@ -449,6 +455,7 @@ def test_a_script_child(devices, compile_child, tmp_path):
     assert_stands_in(child, devices, floats(3, 4))
 
 
+@needs_script
 def test_a_scripted_lstm():
     class Recurrent(nn.Module):
         def __init__(self):
@@ -583,7 +590,8 @@ def test_a_compiled_network_stays_compiled(engine, in_place):
 
 @pytest.mark.parametrize("detach", [False, True])
 def test_dropped_replicas_are_freed_without_the_collector(devices, detach):
-    network = nn.ModuleList([llama(), nn.LSTM(2, 2), torch.jit.script(mlp()), torch.compile(mlp())])
+    scripted = torch.jit.script(mlp()) if HAS_SCRIPT else mlp()
+    network = nn.ModuleList([llama(), nn.LSTM(2, 2), scripted, torch.compile(mlp())])
     network.append(parametrizations.weight_norm(nn.Linear(2, 2))).to(devices[0])
     gc.collect()
     gc.disable()
@@ -645,6 +653,7 @@ def test_a_lazy_module_must_have_run():
     assert_stands_in(network, TWICE, floats(3))
 
 
+@needs_script
 def test_a_plain_module_inside_a_script_module_is_named_first(monkeypatch):
     network = nn.ModuleDict({"scripted": torch.jit.script(nn.Sequential(mlp()))})
     getattr(network.scripted, "0")._modules._python_modules["plain"] = nn.ReLU()

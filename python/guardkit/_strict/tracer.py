@@ -128,7 +128,7 @@ def _after_key_lookup(notes: Notes, table: Any, key: Any) -> None:
             notes.absent_keys[entry] = _stack()
 
 
-def _on_all_keys(notes: Notes, table: Any) -> None:
+def _on_all_keys(notes: Notes, table: Any, *_: Any) -> None:
     if table.source:
         notes.whole_dicts.add(table.source)
 
@@ -304,7 +304,11 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(owner, "call_method", _on_method)
     for name in (get, "call_method"):
         hooks.before(tensor, name, _on_tensor_attribute)
-    hooks.before(instance, "method_setattr_standard", _on_assignment)
+    # Later versions of Dynamo assign and unpack through methods named for CPython's slots.
+    has_slots = not hasattr(instance, "method_setattr_standard")
+    hooks.before(
+        instance, "tp_setattro_impl" if has_slots else "method_setattr_standard", _on_assignment
+    )
     hooks.before(module, "call_function", _on_module_call)
     hooks.before(cls, "call_function", _on_construction)
     hooks.before(variables.SuperVariable, "_resolved_getattr_and_source", _on_super)
@@ -322,6 +326,8 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(table, name, _on_iteration)
     hooks.after(variables.ListVariable, "call_method", _after_list_method)
     hooks.before(_SET, "unpack_var_sequence", _on_set_unpacking)
+    if has_slots:
+        hooks.before(_SET, "tp_iter_impl", _on_set_unpacking)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
     retracing.keep_negative_zero_constant(is_on)
