@@ -58,8 +58,12 @@ def test_a_mismatch_says_where_each_mode_was_found_and_made():
     inputs = [0, 1, fake(make_other())]
     with make_active(), Passthrough(), pytest.raises(AssertionError) as caught:
         guardkit.detect_fake_mode(inputs)
+    # Versions of PyTorch differ in whether the other modes on the stack are counted.
+    with make_active(), Passthrough(), pytest.raises(AssertionError) as upstream:
+        torch._guards.detect_fake_mode(inputs)
+    origin = re.search(r"active fake mode \d", str(upstream.value))[0]
     assert re.search(
-        "active fake mode 1 .* fake tensor input 2.*in make_active.*in make_other",
+        f"{origin} .* fake tensor input 2.*in make_active.*in make_other",
         str(caught.value),
         re.DOTALL,
     )

@@ -21,11 +21,10 @@ def gradients(model):
 def test_activation_checkpointing(compiled_part, reentrant):
     def program(backend):
         model = models.mlp()
-        if compiled_part == "block":
-            model.compile(backend=backend)
+        block = torch.compile(model, backend=backend) if compiled_part == "block" else model
 
         def forward(x):
-            return torch.utils.checkpoint.checkpoint(model, x, use_reentrant=reentrant).sum()
+            return torch.utils.checkpoint.checkpoint(block, x, use_reentrant=reentrant).sum()
 
         run = torch.compile(forward, backend=backend) if compiled_part == "whole" else forward
         for batch in (2, 2, 3, 2, 5, 2):

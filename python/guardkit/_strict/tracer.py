@@ -33,7 +33,9 @@ _Observer = Callable[..., None]
 _notes: weakref.WeakKeyDictionary[object, Notes] = weakref.WeakKeyDictionary()
 
 _ENVIRONMENT_READ = type(os.environ).__getitem__.__code__
-_SET = vars(variables)["SetVariable"]  # Its module differs by version.
+# Its module differs by version, and so does whether a frozen set is one.
+_SET = vars(variables)["SetVariable"]
+_SET = next((base for base in _SET.__mro__ if base.__name__ == "BaseSetVariable"), _SET)
 _ORDERED_METHODS = {"keys", "values", "items", "popitem", "__iter__", "__reversed__"}
 
 
@@ -304,10 +306,10 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(owner, "call_method", _on_method)
     for name in (get, "call_method"):
         hooks.before(tensor, name, _on_tensor_attribute)
-    # Later versions of Dynamo assign and unpack through methods named for CPython's slots.
-    has_slots = not hasattr(instance, "method_setattr_standard")
+    # Later versions of Dynamo assign through a method that is named for CPython's slot.
+    has_slot = not hasattr(instance, "method_setattr_standard")
     hooks.before(
-        instance, "tp_setattro_impl" if has_slots else "method_setattr_standard", _on_assignment
+        instance, "tp_setattro_impl" if has_slot else "method_setattr_standard", _on_assignment
     )
     hooks.before(module, "call_function", _on_module_call)
     hooks.before(cls, "call_function", _on_construction)
@@ -326,8 +328,6 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(table, name, _on_iteration)
     hooks.after(variables.ListVariable, "call_method", _after_list_method)
     hooks.before(_SET, "unpack_var_sequence", _on_set_unpacking)
-    if has_slots:
-        hooks.before(_SET, "tp_iter_impl", _on_set_unpacking)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
     hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
     retracing.keep_negative_zero_constant(is_on)
