@@ -69,6 +69,7 @@ class Guarder:
     """`interrupt` is a predicate that passes, and stands for the user's code."""
 
     def __init__(self, rng, interrupt):
+        self.kept_apart = []
         self.rng, self.interrupt = rng, interrupt
         self.budget = 0
         self.reached = []  # The managers, and their values.
@@ -87,7 +88,7 @@ class Guarder:
                 is_stable = issubclass(type(value), torch.Tensor | list | types.FunctionType)
                 if earlier is not manager and is_stable:
                     dynamo.install_object_aliasing_guard(earlier, manager, ["same"], None)
-        # A getter may make a view afresh, and PyTorch 2.11 takes two at one address for the same.
+        # A getter may make a view afresh, and Dynamo takes two at one address for the same.
         tensors = [
             manager
             for manager, value in first.values()
@@ -95,6 +96,7 @@ class Guarder:
         ]
         if len(tensors) > 1:
             dynamo.install_no_tensor_aliasing_guard(tensors, ["t"] * len(tensors), ["apart"], None)
+            self.kept_apart = tensors
 
     def _leaves(self, manager, value):
         rng, kind = self.rng, type(value)

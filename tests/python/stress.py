@@ -51,6 +51,11 @@ class World:
     def _guard(self):
         guarder = Guarder(self.rng, self._interrupt)
         self.opinions = Opinions(lambda root: guarder.guard_scope(root, self.scope))
+        # Dynamo frees a tensor that a getter has made, and takes the next at its address for a
+        # duplicate. These leaves are added too late to be copied, and so are Dynamo's alone.
+        self.kept = kept = []
+        for manager in guarder.kept_apart:
+            manager.add_lambda_guard(lambda tensor: not kept.append(tensor), [], None)
 
     def _mutate(self):
         for _ in range(100):
@@ -68,7 +73,9 @@ class World:
                 return
 
     def _check(self):
-        return self.opinions(**self.scope)
+        passes = self.opinions(**self.scope)
+        self.kept.clear()
+        return passes
 
     def _step(self):
         """Returns whether the guards hold afterwards."""
