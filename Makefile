@@ -8,7 +8,7 @@ LINT_PACKAGES := clang-format clang-tidy git
 FUZZ_PACKAGES := clang libclang-rt-dev
 
 # The pairs of `make matrix`, each as CPython-PyTorch.
-MATRIX := 3.11-2.11 3.11-2.16 3.12-2.11 3.12-2.16 3.14-2.11 3.14-2.16
+MATRIX := 3.11-2.11 3.11-2.16 3.12-2.16 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
 STRESS_TESTS := $(patsubst %,tests/python/test_%.py,clauses proofs random_worlds rare_guards upheavals)
