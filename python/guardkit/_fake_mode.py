@@ -32,13 +32,10 @@ def detect_fake_mode(inputs: object = None) -> FakeTensorMode | None:
     """
     from torch import _guards
     from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode, get_plain_tensors
-    from torch.utils._python_dispatch import (
-        _get_current_dispatch_mode_stack,
-        is_traceable_wrapper_subclass,
-    )
+    from torch.utils._python_dispatch import is_traceable_wrapper_subclass
     from torch.utils._pytree import tree_leaves
 
-    from guardkit import _fake
+    from guardkit import _fake, _versions
 
     modes: list[FakeTensorMode] = []
     numbers: dict[int, int] = {}
@@ -59,9 +56,7 @@ def detect_fake_mode(inputs: object = None) -> FakeTensorMode | None:
 
     context = _guards.TracingContext.try_get()
     context_mode = number(context.fake_mode) if context else None
-    stack = tuple(map(number, _get_current_dispatch_mode_stack()))
-    if "active_fake_mode" in _guards.detect_fake_mode.__code__.co_names:
-        stack = (number(_guards.active_fake_mode()),)  # Later versions ask only the innermost.
+    stack = tuple(map(number, _versions.fake_mode_candidates()))
     # Flattening runs the user's code, which must not run when the inputs cannot matter.
     leaves = tuple(map(describe, tree_leaves(inputs))) if context_mode is None else ()
     found = _fake.detect(tuple(map(_allocation, modes)), context_mode, stack, leaves)

@@ -1,10 +1,16 @@
-"""What differs between the versions of Dynamo, besides the signatures in `leaves.LEAVES`."""
+"""What differs between the versions of Dynamo, besides the signatures in `leaves.LEAVES`.
 
+What concerns the tracer is in functions, so that a change to it can cost only strict mode. What
+must work without importing Dynamo is in `guardkit._versions`.
+"""
+
+import sys
 import weakref
 from collections.abc import Iterator
 from typing import Any
 
 import torch._dynamo
+from torch._dynamo import variables
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerType, GuardManagerWrapper
 
 # The attribute of a wrapper that Dynamo sets when it caches it, and clears when it invalidates it.
@@ -68,3 +74,40 @@ def copy_thread_state(source: Any, root: Any) -> None:
     """Where roots can be given one, a loaded entry has the thread state that it was saved with."""
     if hasattr(source, "get_local_state"):
         root.set_local_state(source.get_local_state())
+
+
+def set_variable() -> Any:
+    """The tracer's class for sets and frozen sets. Its module differs too."""
+    plain: type = variables.SetVariable  # type: ignore[attr-defined,unused-ignore]
+    return next((base for base in plain.__mro__ if base.__name__ == "BaseSetVariable"), plain)
+
+
+def attribute_reader() -> str:
+    """Later versions name the tracer's methods for CPython's slots."""
+    has_slot = hasattr(variables.UserDefinedObjectVariable, "tp_getattro_impl")
+    return "tp_getattro_impl" if has_slot else "var_getattr"
+
+
+def attribute_writer() -> str:
+    has_slot = not hasattr(variables.UserDefinedObjectVariable, "method_setattr_standard")
+    return "tp_setattro_impl" if has_slot else "method_setattr_standard"
+
+
+def dict_iterators() -> set[str]:
+    """The methods through which the tracer sees the order of a dict."""
+    names = {"tp_iter_impl", "unpack_var_sequence", "reconstruct"}
+    return names.intersection(vars(variables.ConstDictVariable))
+
+
+_SLOT_CACHES = {
+    "torch._dynamo.variables.object_protocol": ["_get_cached_slots"],
+    "torch._dynamo.variables.base": ["_tp_type", "_compute_slotdefs"],
+}
+
+
+def forget_operators() -> None:
+    """Some versions remember for good which operators each class has."""
+    for module, names in _SLOT_CACHES.items():
+        for name in names:
+            if cached := getattr(sys.modules.get(module), name, None):
+                cached.cache_clear()

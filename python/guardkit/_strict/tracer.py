@@ -23,6 +23,7 @@ from torch._dynamo.variables.builder import VariableBuilder
 from torch._dynamo.variables.functions import LocalGeneratorFunctionVariable
 from torch._guards import TracingContext
 
+from guardkit._dynamo import versions
 from guardkit._dynamo.tree import Stack
 from guardkit._strict import retracing
 from guardkit._strict.notes import ANY_KEY, Notes
@@ -33,9 +34,7 @@ _Observer = Callable[..., None]
 _notes: weakref.WeakKeyDictionary[object, Notes] = weakref.WeakKeyDictionary()
 
 _ENVIRONMENT_READ = type(os.environ).__getitem__.__code__
-# Its module differs by version, and so does whether a frozen set is one.
-_SET = vars(variables)["SetVariable"]
-_SET = next((base for base in _SET.__mro__ if base.__name__ == "BaseSetVariable"), _SET)
+_SET = versions.set_variable()
 _ORDERED_METHODS = {"keys", "values", "items", "popitem", "__iter__", "__reversed__"}
 
 
@@ -242,7 +241,7 @@ class _Hooks:
             guards = context.guards_context.dynamo_guards
             if guards not in _notes:
                 _notes[guards] = Notes()
-                retracing.forget_operators()
+                versions.forget_operators()
             observer(_notes[guards], *args)
 
     def _observed(self, method: Any, observer: _Observer, is_after: bool = False) -> Any:
@@ -298,7 +297,7 @@ def install(is_on: Callable[[], bool]) -> None:
     hooks = _Hooks(is_on)
     instance, cls = variables.UserDefinedObjectVariable, variables.UserDefinedClassVariable
     module, tensor = variables.UnspecializedNNModuleVariable, variables.TensorVariable
-    get = "tp_getattro_impl" if hasattr(instance, "tp_getattro_impl") else "var_getattr"
+    get = versions.attribute_reader()
     for owner in (instance, cls, variables.PythonModuleVariable, variables.UserFunctionVariable):
         hooks.before(owner, get, _on_attribute)
         hooks.before(owner, "call_obj_hasattr", _on_attribute)
@@ -306,11 +305,7 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(owner, "call_method", _on_method)
     for name in (get, "call_method"):
         hooks.before(tensor, name, _on_tensor_attribute)
-    # Later versions of Dynamo assign through a method that is named for CPython's slot.
-    has_slot = not hasattr(instance, "method_setattr_standard")
-    hooks.before(
-        instance, "tp_setattro_impl" if has_slot else "method_setattr_standard", _on_assignment
-    )
+    hooks.before(instance, versions.attribute_writer(), _on_assignment)
     hooks.before(module, "call_function", _on_module_call)
     hooks.before(cls, "call_function", _on_construction)
     hooks.before(variables.SuperVariable, "_resolved_getattr_and_source", _on_super)
@@ -324,7 +319,7 @@ def install(is_on: Callable[[], bool]) -> None:
     table = variables.ConstDictVariable
     hooks.before(table, "install_dict_keys_match_guard", _on_all_keys)
     hooks.before(table, "call_method", _on_dict_method)
-    for name in {"tp_iter_impl", "unpack_var_sequence", "reconstruct"}.intersection(vars(table)):
+    for name in versions.dict_iterators():
         hooks.before(table, name, _on_iteration)
     hooks.after(variables.ListVariable, "call_method", _after_list_method)
     hooks.before(_SET, "unpack_var_sequence", _on_set_unpacking)

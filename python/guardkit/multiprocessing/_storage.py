@@ -4,7 +4,6 @@ PyTorch keeps a storage's Python object for as long as the storage lives, so att
 references on it last as long as any tensor over it.
 """
 
-import ctypes
 import os
 import threading
 import weakref
@@ -13,7 +12,7 @@ from typing import Any
 
 import torch
 
-from guardkit import _sharing
+from guardkit import _sharing, _versions
 from guardkit.multiprocessing import _strategy
 
 CPU = (_sharing.CPU, 0)
@@ -54,36 +53,6 @@ def _bind(storage: Any, native: _sharing.Storage) -> None:
         storage.share_memory_ = native.find_host
 
 
-class _StorageImpl(ctypes.Structure):
-    """The start of c10::StorageImpl in the versions that lack _swap_data_ptr_()."""
-
-    _fields_ = (
-        ("counted", ctypes.c_uint64 * 2),
-        ("data", ctypes.c_uint64),
-        ("context", ctypes.c_uint64),
-        ("deleter", ctypes.c_uint64),
-        ("device", ctypes.c_uint64),
-        ("nbytes", ctypes.c_int64),
-        ("symbolic", ctypes.c_bool),
-        ("resizable", ctypes.c_bool),
-    )
-
-
-def _swap_members(first: Any, second: Any) -> None:
-    a, b = (_StorageImpl.from_address(storage._cdata) for storage in (first, second))
-    for seen, storage in ((a, first), (b, second)):
-        expected = (storage.data_ptr(), storage.nbytes(), storage.resizable())
-        if (seen.data, seen.nbytes, seen.resizable) != expected:
-            raise RuntimeError(f"cannot move a storage of PyTorch {torch.__version__}")
-    for name in ("data", "context", "deleter", "resizable"):
-        old = getattr(a, name)
-        setattr(a, name, getattr(b, name))
-        setattr(b, name, old)
-
-
-_swap_memory = getattr(torch.UntypedStorage, "_swap_data_ptr_", _swap_members)
-
-
 def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
     """Map the segment that PyTorch put a storage in. Other processes may be using it."""
     try:
@@ -106,7 +75,7 @@ def _share(storage: Any) -> _sharing.Storage:
         raise RuntimeError("a storage that has a size and no memory cannot be sent")
     native = _sharing.allocate(_strategy.code, nbytes, address)
     if nbytes:
-        _swap_memory(storage, _over_memory(native.address, _DEVICES[CPU], nbytes))
+        _versions.swap_memory(storage, _over_memory(native.address, _DEVICES[CPU], nbytes))
         _bind(storage, native)
     return native
 

@@ -7,13 +7,12 @@ from typing import Any
 import torch
 from torch.utils.hooks import warn_if_has_hooks
 
-from guardkit import _sharing
+from guardkit import _sharing, _versions
 from guardkit.multiprocessing import _storage
 
 # The storages of one message, so that views of any of them stay views.
 Natives = dict[torch.UntypedStorage, _sharing.Storage]
 
-_HAS_NAMES = hasattr(torch.Tensor, "has_names")
 _DTYPES: list[Any] = [getattr(torch, name, None) for name in _sharing.DTYPE_NAMES.split()]
 _DTYPE_CODES = {dtype: code for code, dtype in enumerate(_DTYPES)}
 _SPARSE_KINDS = {
@@ -69,7 +68,7 @@ def add_tensor(message: _sharing.Message, natives: Natives, tensor: Any) -> int 
                 "be sent: detach() it first"
             )
         flags = _sharing.REQUIRES_GRAD
-    if _HAS_NAMES and tensor.has_names():
+    if _versions.HAS_NAMED_TENSORS and tensor.has_names():
         raise RuntimeError("a tensor with named dimensions cannot be sent: drop the names first")
     if type(tensor) is torch.nn.Parameter:
         flags |= _sharing.PARAMETER
