@@ -184,6 +184,12 @@ gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
     if (!message->received) {
         return gk_error_set(err, GK_ERR_STATE, "only a received message can be decoded");
     }
+    if (message->shortage != GK_OK) {
+        return gk_error_set(err, message->shortage,
+                            "the message's tensors are lost: this process ran out of %s after it "
+                            "had begun to take them",
+                            message->shortage == GK_ERR_LIMIT ? "file descriptors" : "memory");
+    }
     decoder d = {
         .message = message, .runtime = message->sharing->runtime, .stream = stream, .err = err};
     gk_reader records = gk_message_records(message, sizeof(gk_wire_header));

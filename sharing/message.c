@@ -201,7 +201,8 @@ gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) 
     }
     gk_attachment attachment = {0};
     gk_sharing_lock();
-    status = gk_segment_attach(message->sharing, descriptor, true, &attachment.segment, err);
+    status =
+        gk_segment_attach(message->sharing, descriptor, message->keeping, &attachment.segment, err);
     gk_sharing_unlock();
     if (status != GK_OK) {
         return status;
@@ -215,7 +216,7 @@ gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) 
 
 gk_status gk_message_finish(gk_message *message, gk_error *err) {
     const gk_wire_header *header = (const void *)message->bytes;
-    if (header->descriptor_count != message->attachment_count) {
+    if (message->shortage == GK_OK && header->descriptor_count != message->attachment_count) {
         return gk_error_set(err, GK_ERR_FORMAT,
                             "the message has %zu of its %" PRIu64 " descriptors",
                             message->attachment_count, header->descriptor_count);

@@ -29,7 +29,9 @@ struct gk_message {
     gk_strategy strategy;
     bool received;
     bool decoded;
-    pid_t claimant; /* The process that redeems the claims on names when it is done, or zero. */
+    gk_keeping keeping;
+    gk_status shortage; /* Why it left the socket without its descriptors, or GK_OK. */
+    pid_t claimant;     /* The process that redeems the claims on names when it is done, or zero. */
     size_t dropped_hooks;
 
     char *bytes;

@@ -93,8 +93,8 @@ static bool in_last_quarter(int descriptor) {
            (rlim_t)descriptor >= limit.rlim_cur - limit.rlim_cur / 4;
 }
 
-gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, bool thrifty, gk_segment **out,
-                            gk_error *err) {
+gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, gk_keeping keeping,
+                            gk_segment **out, gk_error *err) {
     struct stat file;
     if (fstat(descriptor, &file) != 0) {
         return gk_system_error(err, "inspect a shared segment");
@@ -102,7 +102,7 @@ gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, bool thrifty, g
     gk_segment_id id = {file.st_dev, file.st_ino, ""};
     gk_segment *segment = gk_segment_find(sharing, &id);
     if (segment) {
-        if (segment->descriptor < 0 && !thrifty) {
+        if (segment->descriptor < 0 && keeping == GK_KEEP_ALWAYS) {
             segment->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
         }
         *out = segment;
@@ -117,7 +117,8 @@ gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, bool thrifty, g
         return gk_system_error(err, "open a shared segment");
     }
     gk_status status = adopt(sharing, own, &file, out, err);
-    if (status == GK_OK && thrifty && !pool && in_last_quarter(own)) {
+    if (status == GK_OK && !pool &&
+        (keeping == GK_KEEP_NEVER || (keeping == GK_KEEP_UNLESS_SHORT && in_last_quarter(own)))) {
         close(own);
         (*out)->descriptor = -1;
     }

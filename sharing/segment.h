@@ -62,9 +62,11 @@ GK_NODISCARD gk_status gk_segment_map(gk_sharing *sharing, const gk_segment_id *
 GK_NODISCARD gk_status gk_segment_create(gk_sharing *sharing, gk_strategy strategy, size_t bytes,
                                          gk_segment **out, gk_error *err);
 
-/* The segment behind a descriptor, which the caller keeps. With `thrifty`, a process that is short
- * of descriptors keeps none for it, unless it is a pool. */
-GK_NODISCARD gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, bool thrifty,
+/* Whether a segment gets a descriptor of its own, which sending it on needs. A pool always does. */
+typedef enum gk_keeping { GK_KEEP_UNLESS_SHORT, GK_KEEP_ALWAYS, GK_KEEP_NEVER } gk_keeping;
+
+/* The segment behind a descriptor, which the caller keeps. */
+GK_NODISCARD gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, gk_keeping keeping,
                                          gk_segment **out, gk_error *err);
 
 /* A pool that holds little memory stays mapped without references, for its next message. */

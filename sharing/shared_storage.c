@@ -224,7 +224,7 @@ gk_status gk_sharing_open_descriptor(gk_sharing *sharing, int descriptor, size_t
                                      gk_storage **out, gk_error *err) {
     gk_segment *segment = NULL;
     gk_sharing_lock();
-    gk_status status = gk_segment_attach(sharing, descriptor, false, &segment, err);
+    gk_status status = gk_segment_attach(sharing, descriptor, GK_KEEP_ALWAYS, &segment, err);
     gk_sharing_unlock();
     close(descriptor);
     return status == GK_OK ? open_storage(segment, 0, bytes, out, err) : status;

@@ -1,7 +1,10 @@
 /* Messages over a Unix stream socket.
  *
  * The first batch of descriptors rides on the header. Each further batch rides on one filler byte,
- * and those bytes lie between the header and the records. */
+ * and those bytes lie between the header and the records.
+ *
+ * The receiver attaches descriptors by peeking, and only then takes bytes out, so a shortage leaves
+ * the message in the socket. */
 #include "sharing/message.h"
 
 #include <errno.h>
@@ -16,6 +19,7 @@ enum {
     ATOMIC_BYTES = 32000, /* Linux queues a write of this size whole or not at all. */
     PAUSE_MILLISECONDS = 2,
     IDLE_PAUSES = 1000,
+    FILLER_PAUSES = 100,
 };
 
 typedef struct transfer {
@@ -228,52 +232,121 @@ static gk_status read_exactly(const transfer *t, char *bytes, size_t size) {
     return status;
 }
 
+static bool is_shortage(gk_status status) {
+    return status == GK_ERR_LIMIT || status == GK_ERR_NO_MEMORY;
+}
+
+static bool set_peek_offset(int socket, int offset) {
+    return setsockopt(socket, SOL_SOCKET, SO_PEEK_OFF, &offset, sizeof offset) == 0;
+}
+
+static bool has_byte_at(int socket, int offset) {
+    int queued = 0;
+    return ioctl(socket, SIOCINQ, &queued) == 0 && queued > offset;
+}
+
+/* Attach the batch on the filler at `offset`, if that comes soon. It never does if the sender is
+ * waiting for the room that the earlier batches take. */
+static gk_status peek_filler(const transfer *t, int offset, gk_message *message, bool *peeked) {
+    gk_status status = GK_OK;
+    for (int i = 0; status == GK_OK && i < FILLER_PAUSES && !has_byte_at(t->socket, offset); i++) {
+        poll(NULL, 0, PAUSE_MILLISECONDS);
+        status = go_on(t);
+    }
+    *peeked =
+        status == GK_OK && has_byte_at(t->socket, offset) && set_peek_offset(t->socket, offset);
+    if (!*peeked) {
+        return status;
+    }
+    char filler = 0;
+    arrival batch = {0};
+    status = receive_once(t, &filler, 1, MSG_PEEK, &batch);
+    set_peek_offset(t->socket, -1);
+    return attach_all(message, &batch, status, t->err);
+}
+
+/* A message on its way out of the socket. */
+typedef struct incoming {
+    gk_wire_header header;
+    gk_message *message; /* NULL until the header has been accepted. */
+    size_t fillers;
+    size_t fillers_peeked;
+} incoming;
+
+/* Begin the message and attach what descriptors can be seen, leaving the socket as it is. */
+static gk_status peek(const transfer *t, gk_sharing *sharing, gk_keeping keeping, incoming *in) {
+    arrival first = {0};
+    *in = (incoming){0};
+    gk_status status = receive_once(t, &in->header, sizeof in->header, MSG_PEEK, &first);
+    if (status == GK_OK) {
+        status = first.byte_count < sizeof in->header
+                     ? gk_error_set(t->err, GK_ERR_FORMAT, "the message is cut short in its header")
+                     : gk_message_begin(sharing, &in->header, &in->message, t->err);
+    }
+    if (!in->message || in->header.descriptor_count == 0) {
+        /* Linux answers a peek with the first descriptors in the socket: a later message's. */
+        close_all(&first);
+        return status;
+    }
+    in->message->keeping = keeping;
+    in->fillers = (in->header.descriptor_count - 1) / BATCH;
+    status = attach_all(in->message, &first, status, t->err);
+    for (bool peeked = true; status == GK_OK && peeked && in->fillers_peeked < in->fillers;) {
+        int offset = (int)(sizeof in->header + in->fillers_peeked);
+        status = peek_filler(t, offset, in->message, &peeked);
+        in->fillers_peeked += peeked;
+    }
+    return status;
+}
+
 /* Take the message out of the socket. After a failure to attach, which `attached` may already be,
  * the rest is still read, so that the next message can be. */
-static gk_status consume(const transfer *t, const gk_wire_header *header, gk_message *message,
-                         gk_status attached) {
-    size_t start = header->descriptor_count > BATCH ? sizeof *header : 0;
+static gk_status consume(const transfer *t, const incoming *in, gk_status attached) {
+    gk_message *message = in->message;
+    size_t start = in->fillers ? sizeof in->header : 0;
     gk_status status = read_exactly(t, message->bytes, start);
-    for (size_t done = BATCH; status == GK_OK && done < header->descriptor_count; done += BATCH) {
+    for (size_t i = 0; status == GK_OK && i < in->fillers; i++) {
         char filler = 0;
         arrival batch = {0};
-        status = receive_once(t, &filler, 1, 0, &batch);
+        status = i < in->fillers_peeked ? read_exactly(t, &filler, 1)
+                                        : receive_once(t, &filler, 1, 0, &batch);
         attached = attach_all(message, &batch, attached, t->err);
     }
     if (status == GK_OK) {
-        status = read_exactly(t, message->bytes + start, header->bytes - start);
+        status = read_exactly(t, message->bytes + start, in->header.bytes - start);
     }
-    if (status == GK_OK && memcmp(message->bytes, header, sizeof *header) != 0) {
+    if (status != GK_OK) {
+        return status;
+    }
+    if (memcmp(message->bytes, &in->header, sizeof in->header) != 0) {
         return gk_error_set(t->err, GK_ERR_FORMAT, "another reader took part of the message");
     }
-    return status == GK_OK ? attached : status;
+    if (is_shortage(attached)) {
+        gk_message_truncate(message, sizeof in->header, 0, 0);
+        message->shortage = attached;
+    } else if (attached != GK_OK) {
+        return attached;
+    }
+    return gk_message_finish(message, t->err);
 }
 
 gk_status gk_message_receive(gk_sharing *sharing, int socket, gk_resume_fn resume, void *context,
                              gk_message **out, gk_error *err) {
-    transfer t = {socket, resume, context, err};
-    gk_wire_header header;
-    arrival first = {0};
-    gk_message *message = NULL;
-    gk_status status = receive_once(&t, &header, sizeof header, MSG_PEEK, &first);
-    if (status == GK_OK) {
-        status = first.byte_count < sizeof header
-                     ? gk_error_set(err, GK_ERR_FORMAT, "the message is cut short in its header")
-                     : gk_message_begin(sharing, &header, &message, err);
+    gk_error cause = GK_ERROR_INIT;
+    transfer t = {socket, resume, context, &cause};
+    incoming in;
+    gk_status status = peek(&t, sharing, GK_KEEP_UNLESS_SHORT, &in);
+    if (status == GK_ERR_LIMIT) {
+        gk_message_destroy(in.message);
+        status = peek(&t, sharing, GK_KEEP_NEVER, &in);
     }
-    if (status == GK_OK && header.descriptor_count == 0) {
-        /* Linux answers a peek with the first descriptors in the socket: a later message's. */
-        close_all(&first);
-    } else {
-        status = attach_all(message, &first, status, err);
+    if (in.message && !is_shortage(status) && status != GK_ERR_HOST) {
+        status = consume(&t, &in, status);
     }
-    if (message && status != GK_ERR_LIMIT && status != GK_ERR_NO_MEMORY) {
-        status = consume(&t, &header, message, status);
+    if (status != GK_OK) {
+        gk_message_destroy(in.message);
+        return gk_error_set(err, status, "%s", cause.message);
     }
-    if (status != GK_OK || (status = gk_message_finish(message, err)) != GK_OK) {
-        gk_message_destroy(message);
-        return status;
-    }
-    *out = message;
+    *out = in.message;
     return GK_OK;
 }

@@ -107,8 +107,9 @@ GK_API GK_NODISCARD gk_status gk_message_send(gk_message *message, int socket, g
 GK_API GK_NODISCARD gk_status gk_message_try_send(gk_message *message, int socket, bool *sent,
                                                   gk_error *err);
 
-/* A message that cannot be taken for lack of descriptors or memory stays in the socket. If it has
- * more than 16 descriptors, that holds for the first 16. */
+/* A message that cannot be taken for lack of descriptors or memory stays in the socket. One whose
+ * descriptors do not all fit in the socket must be taken piece by piece. If the shortage comes
+ * then, the message arrives with its payload, and gk_message_decode() reports the loss. */
 GK_API GK_NODISCARD gk_status gk_message_receive(gk_sharing *sharing, int socket,
                                                  gk_resume_fn resume, void *context,
                                                  gk_message **out, gk_error *err);

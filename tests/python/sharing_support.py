@@ -15,6 +15,7 @@ torch.set_num_threads(1)
 FORK = mp.get_context("fork")
 PATIENCE = 120
 NOBODY = 65534
+MIB = 1 << 20
 
 
 @contextlib.contextmanager

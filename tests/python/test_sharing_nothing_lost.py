@@ -1,7 +1,5 @@
 """Deaths, limits and long streams, with real processes."""
 
-import contextlib
-import errno
 import os
 import resource
 import signal
@@ -17,6 +15,7 @@ from torch.utils.data import DataLoader
 import guardkit.multiprocessing as mp
 from sharing_support import (
     FORK,
+    MIB,
     NOBODY,
     PATIENCE,
     drop_privileges,
@@ -28,8 +27,6 @@ from sharing_support import (
     segments,
 )
 
-MIB = 1 << 20
-
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
@@ -37,19 +34,6 @@ def die():
 
 def memory_since(before):
     return sum(size for inode, size in segments().items() if inode not in before)
-
-
-@contextlib.contextmanager
-def no_free_descriptors():
-    taken = []
-    with contextlib.suppress(OSError):
-        while True:
-            taken.append(os.open(os.devnull, os.O_RDONLY))
-    try:
-        yield
-    finally:
-        for descriptor in taken:
-            os.close(descriptor)
 
 
 @pytest.mark.parametrize("killed", [False, True])
@@ -170,49 +154,6 @@ def test_a_stream_takes_back_what_killed_receivers_and_unread_messages_held():
         assert memory_since(before) <= 32 * MIB
     mp.trim()
     assert memory_since(before) == 0
-
-
-@isolated
-def test_a_sender_out_of_descriptors_gets_an_exception_and_can_go_on():
-    limit_descriptors(256)
-    queue = FORK.Queue()
-    queue.put(torch.tensor(1))
-    tensors = [torch.tensor(2), torch.full((2 * MIB,), 3)]
-    with no_free_descriptors():
-        for tensor in tensors:
-            with pytest.raises(OSError) as raised:
-                queue.put(tensor)
-            assert raised.value.errno == errno.EMFILE
-    for tensor in tensors:
-        queue.put(tensor)
-    assert [int(queue.get(timeout=PATIENCE).max()) for _ in range(3)] == [1, 2, 3]
-    assert queue.empty()
-
-
-@pytest.mark.parametrize("strategy", sorted(mp.get_all_sharing_strategies()))
-@isolated
-def test_a_receiver_out_of_descriptors_loses_no_message(strategy):
-    mp.set_sharing_strategy(strategy)
-    limit_descriptors(256)
-    queue = FORK.Queue()
-    run(queue.put, torch.tensor(1))
-    with no_free_descriptors(), pytest.raises(OSError, match="open files"):
-        queue.get(timeout=PATIENCE)
-    assert queue.get(timeout=PATIENCE) == 1
-
-
-@isolated
-def test_a_sender_out_of_memory_gets_an_exception_and_keeps_its_tensor():
-    queue = FORK.Queue()
-    tensor = torch.ones(16 * MIB)
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    limits = resource.getrlimit(resource.RLIMIT_AS)
-    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 32 * MIB, limits[1]))
-    with pytest.raises(MemoryError):
-        queue.put(tensor)
-    resource.setrlimit(resource.RLIMIT_AS, limits)
-    queue.put(tensor)
-    assert queue.get(timeout=PATIENCE).all() and queue.empty()
 
 
 def test_a_message_whose_sender_died_midway_is_an_error():

@@ -140,6 +140,9 @@ class SimpleQueue(_stock.SimpleQueue):  # type: ignore[misc]
             message.send(self._writer.fileno())
 
     def get(self) -> Any:
+        return _pickling.loads(self._take())
+
+    def _take(self) -> _sharing.Message:
         with self._rlock:
-            message = self._reader._receive_message()
-        return _pickling.loads(message)
+            message: _sharing.Message = self._reader._receive_message()
+        return message

@@ -1,0 +1,140 @@
+"""A process that runs out of descriptors or memory loses no message, and no Pool waits for one."""
+
+import contextlib
+import errno
+import os
+import resource
+import socket
+from pathlib import Path
+
+import pytest
+import torch
+
+import guardkit.multiprocessing as mp
+from sharing_support import FORK, MIB, PATIENCE, isolated, limit_descriptors, receive, run, running
+
+
+@contextlib.contextmanager
+def free_descriptors(count):
+    """Leaves the lowest ones free, so that their numbers do not show that they are the last."""
+    taken = []
+    with contextlib.suppress(OSError):
+        while True:
+            taken.append(os.open(os.devnull, os.O_RDONLY))
+    for descriptor in taken[:count]:
+        os.close(descriptor)
+    try:
+        yield
+    finally:
+        for descriptor in taken[count:]:
+            os.close(descriptor)
+
+
+def in_segments(count):
+    return [torch.tensor(i).share_memory_() for i in range(count)]
+
+
+def shrink_buffer(connection):
+    """So that the descriptors of a large message cannot all be in the socket at once."""
+    with socket.socket(fileno=os.dup(connection.fileno())) as end:
+        end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1)
+
+
+@isolated
+def test_a_sender_out_of_descriptors_gets_an_exception_and_can_go_on():
+    limit_descriptors(256)
+    queue = FORK.Queue()
+    queue.put(torch.tensor(1))
+    tensors = [torch.tensor(2), torch.full((2 * MIB,), 3)]
+    with free_descriptors(0):
+        for tensor in tensors:
+            with pytest.raises(OSError) as raised:
+                queue.put(tensor)
+            assert raised.value.errno == errno.EMFILE
+    for tensor in tensors:
+        queue.put(tensor)
+    assert [int(queue.get(timeout=PATIENCE).max()) for _ in range(3)] == [1, 2, 3]
+    assert queue.empty()
+
+
+@pytest.mark.parametrize("strategy", sorted(mp.get_all_sharing_strategies()))
+@isolated
+def test_a_receiver_out_of_descriptors_loses_no_message(strategy):
+    mp.set_sharing_strategy(strategy)
+    limit_descriptors(256)
+    queue = FORK.Queue()
+    run(queue.put, torch.tensor(1))
+    with free_descriptors(0), pytest.raises(OSError, match="open files"):
+        queue.get(timeout=PATIENCE)
+    assert queue.get(timeout=PATIENCE) == 1
+
+
+@isolated
+def test_a_sender_out_of_memory_gets_an_exception_and_keeps_its_tensor():
+    queue = FORK.Queue()
+    tensor = torch.ones(16 * MIB)
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 32 * MIB, limits[1]))
+    with pytest.raises(MemoryError):
+        queue.put(tensor)
+    resource.setrlimit(resource.RLIMIT_AS, limits)
+    queue.put(tensor)
+    assert queue.get(timeout=PATIENCE).all() and queue.empty()
+
+
+@isolated
+def test_many_segments_arrive_while_one_batch_of_descriptors_fits():
+    limit_descriptors(512)
+    queue = FORK.SimpleQueue()
+    run(lambda: queue.put(in_segments(100)))
+    with free_descriptors(24):
+        assert queue.get() == list(range(100))
+
+
+@isolated
+def test_a_message_stays_whole_when_descriptors_run_out_midway():
+    limit_descriptors(512)
+    queue, sources = FORK.SimpleQueue(), FORK.SimpleQueue()
+    for i in range(40):
+        run(sources.put, torch.tensor(i))  # Each from a pool of its own, which needs descriptors.
+    run(lambda: [queue.put(each) for each in ([sources.get() for _ in range(40)], "next")])
+    for count in (0, 20, 50, 70):
+        with free_descriptors(count), pytest.raises(OSError, match="open files"):
+            queue.get()
+    run(lambda: sources.put(queue.get() == list(range(40))))  # Another reader can take it.
+    assert sources.get() and queue.get() == "next"
+
+
+@isolated
+def test_more_descriptors_than_the_socket_holds_arrive():
+    here, there = mp.Pipe()
+    shrink_buffer(there)
+    with running(lambda: there.send(in_segments(300))):
+        assert receive(here) == list(range(300))
+
+
+@isolated
+def test_a_pool_fails_the_job_whose_result_it_lost_and_goes_on():
+    limit_descriptors(1024)
+    with FORK.Pool(1) as pool:
+        shrink_buffer(pool._outqueue._writer)
+        with free_descriptors(200), pytest.raises(OSError, match="tensors are lost"):
+            pool.apply_async(in_segments, (300,)).get(PATIENCE)
+        assert pool.apply_async(in_segments, (300,)).get(PATIENCE) == list(range(300))
+
+
+class Unreadable:
+    def __init__(self, _=None):
+        pass
+
+    def __reduce__(self):
+        return int, ("no number",)
+
+
+def test_a_pool_fails_a_job_whose_task_or_result_cannot_be_rebuilt():
+    with FORK.Pool(1) as pool:
+        for function, items in ((id, [Unreadable()]), (Unreadable, range(300))):
+            with pytest.raises(ValueError, match="no number"):
+                pool.map_async(function, items, chunksize=1).get(PATIENCE)
+        assert pool.apply_async(abs, (-1,)).get(PATIENCE) == 1
