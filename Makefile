@@ -98,7 +98,7 @@ fuzz:
 	cd build/fuzz && $(CTEST) --label-regex fuzz --timeout $$((2 * $(FUZZ_SECONDS) + 60))
 
 # PyTorch is not built with the sanitizer, which must see the C++ runtime in order to let it throw.
-stress: extension
+stress: fuzz extension
 	OMP_NUM_THREADS=1 $(WITH_PACKAGE) tests/python/stress.py --mutations $(STRESS_MUTATIONS)
 	$(call build,sanitized-$(PYTHON_TAG),-DBUILD_TESTING=OFF $(PYTHON_OPTIONS) \
 		-DGUARDKIT_SANITIZE=address$(comma)undefined)
