@@ -1,5 +1,7 @@
 # Each folder of native/ is one extension module, guardkit._NAME, over the public API alone.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+guardkit_require("${Python_Development.Module_FOUND}" Python.h
+                 python3.${Python_VERSION_MINOR}-dev)
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/native native/*)
 foreach(name IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS native/${name}/*.c)
