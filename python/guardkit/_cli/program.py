@@ -45,13 +45,37 @@ def after_importing_torch(callback: Callable[[], None]) -> None:
         sys.meta_path.insert(0, _TorchWatcher(callback))
 
 
-def run_module(name: str, arguments: list[str]) -> None:
+def _is_launcher(frame: types.FrameType) -> bool:
+    package = frame.f_globals.get("__package__")
+    return frame.f_globals is vars(runpy) or package in ("guardkit", __package__, "importlib")
+
+
+def _hide_launcher() -> None:
+    """For the exception that is ending the process. Python still chooses the exit status."""
+    hook = sys.excepthook
+
+    def report(kind: type[BaseException], error: BaseException, frames: Any) -> None:
+        sys.excepthook = hook
+        while frames and _is_launcher(frames.tb_frame):
+            frames = frames.tb_next
+        hook(kind, error.with_traceback(frames), frames)
+
+    sys.excepthook = report
+
+
+def run(name: str, arguments: list[str], is_module: bool) -> None:
     sys.argv[:] = [name, *arguments]
-    runpy.run_module(name, run_name="__main__", alter_sys=True)
+    try:
+        if is_module:
+            runpy.run_module(name, run_name="__main__", alter_sys=True)
+        else:
+            _run_script(name)
+    except BaseException:
+        _hide_launcher()
+        raise
 
 
-def run_script(script: str, arguments: list[str]) -> None:
-    sys.argv[:] = [script, *arguments]
+def _run_script(script: str) -> None:
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(script))
     if pkgutil.get_importer(script):  # A folder or a zip file.

@@ -93,5 +93,5 @@ def execute(options: argparse.Namespace) -> int:
         reporter.checkpoint()
     atexit.register(reporter.finish)
     program.after_importing_torch(lambda: guardkit.enable(strict=options.strict))
-    (program.run_module if is_module else program.run_script)(command[0], command[1:])
+    program.run(command[0], command[1:], is_module)
     return 0
