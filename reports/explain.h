@@ -24,6 +24,10 @@ void gk_draft_submit(gk_draft *draft, const char *aspect, const char *remedy);
 /* For a check of gk_predicate_tensor. Adds nothing if the value is no tensor. */
 void gk_explain_tensor(gk_findings *findings, const gk_test *test, const gk_value *values);
 
+/* Add what `checks` expect, but for the guards in `known`, which may be NULL. */
+void gk_explain_requirements(gk_findings *findings, const gk_checks *checks,
+                             const gk_guard_set *known);
+
 /* Add why each check misses that no earlier miss hides, and return how many were hidden. */
 size_t gk_explain_failures(gk_findings *findings, const gk_checks *checks, gk_value scope);
 

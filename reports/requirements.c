@@ -1,11 +1,6 @@
-/* What a set of checks requires, and how two sets differ in that.
- *
- * Guards are compared by their descriptions, because a host may bind an equal requirement to new
- * objects in each compilation. Equal guards are set aside first, which saves describing most. */
+/* What a set of checks requires. */
 #include "reports/explain.h"
 #include "reports/miss.h"
-
-#include <stdlib.h>
 
 /* Note the sources whose presence goes without saying, as some other check loads them. */
 static bool find_loaded(const gk_runtime *runtime, gk_pair_map *loaded, const gk_check *check) {
@@ -21,8 +16,8 @@ static bool find_loaded(const gk_runtime *runtime, gk_pair_map *loaded, const gk
     return true;
 }
 
-/* Add what `checks` expect, but for the guards in `known`, which may be NULL. */
-static void describe(gk_findings *findings, const gk_checks *checks, const gk_guard_set *known) {
+void gk_explain_requirements(gk_findings *findings, const gk_checks *checks,
+                             const gk_guard_set *known) {
     size_t count = 0;
     const gk_check *items = gk_checks_items(checks, &count);
     gk_pair_map loaded = {0};
@@ -50,7 +45,7 @@ gk_status gk_checks_format(const gk_checks *checks, const gk_report_host *host, 
         return GK_ERR_ARGUMENT;
     }
     gk_findings findings = {.runtime = gk_checks_runtime(checks), .host = &given};
-    describe(&findings, checks, NULL);
+    gk_explain_requirements(&findings, checks, NULL);
     gk_status status = gk_findings_status(&findings, err);
     if (status == GK_OK) {
         gk_text text = {.runtime = findings.runtime};
@@ -59,96 +54,5 @@ gk_status gk_checks_format(const gk_checks *checks, const gk_report_host *host, 
         status = gk_text_finish(&text, out, err);
     }
     gk_findings_clear(&findings);
-    return status;
-}
-
-static int compare_topics(const gk_finding *a, const gk_finding *b) {
-    int order = strverscmp(a->subject, b->subject);
-    return order ? order : gk_compare_texts(a->aspect, b->aspect);
-}
-
-static int by_requirement(const void *left, const void *right) {
-    const gk_finding *a = &((const gk_kept_finding *)left)->finding;
-    const gk_finding *b = &((const gk_kept_finding *)right)->finding;
-    int order = compare_topics(a, b);
-    return order ? order : gk_compare_texts(a->expected, b->expected);
-}
-
-/* Describe, in order, the guards of `checks` that `others` lacks. */
-static void describe_own(gk_findings *findings, const gk_checks *checks, const gk_checks *others) {
-    gk_guard_set *known = NULL;
-    size_t count = 0;
-    const gk_check *items = gk_checks_items(others, &count);
-    findings->status = gk_guard_set_create(findings->runtime, &known, NULL);
-    for (size_t i = 0; i < count && findings->status == GK_OK; i++) {
-        findings->status = gk_guard_set_add(known, (gk_guard *)items[i].guard, NULL);
-    }
-    describe(findings, checks, known);
-    gk_guard_set_destroy(known);
-    if (findings->count) {
-        qsort(findings->items, findings->count, sizeof *findings->items, by_requirement);
-    }
-}
-
-/* A requirement that both sides have is cancelled by forgetting what it expects. */
-static void cancel_common(gk_findings *before, gk_findings *after) {
-    for (size_t i = 0, j = 0; i < before->count && j < after->count;) {
-        int order = by_requirement(&before->items[i], &after->items[j]);
-        if (order == 0) {
-            before->items[i].finding.expected = after->items[j].finding.expected = NULL;
-        }
-        i += order <= 0;
-        j += order >= 0;
-    }
-}
-
-static const gk_finding *next_left(const gk_findings *findings, size_t *at) {
-    while (*at < findings->count && !findings->items[*at].finding.expected) {
-        ++*at;
-    }
-    return *at < findings->count ? &findings->items[*at].finding : NULL;
-}
-
-static void pair_up(gk_findings *changes, const gk_findings *before, const gk_findings *after) {
-    for (size_t i = 0, j = 0;;) {
-        const gk_finding *old = next_left(before, &i);
-        const gk_finding *new = next_left(after, &j);
-        if (!old && !new) {
-            return;
-        }
-        int order = old && new ? compare_topics(old, new) : old ? -1 : 1;
-        gk_finding change = order < 0 ? *old : *new;
-        change.expected = order <= 0 ? old->expected : NULL;
-        change.actual = order >= 0 ? new->expected : NULL;
-        gk_findings_add(changes, &change);
-        i += order <= 0;
-        j += order >= 0;
-    }
-}
-
-gk_status gk_miss_compare(gk_miss *miss, const gk_checks *before, const gk_checks *after,
-                          gk_error *err) {
-    if (!before || !after || gk_checks_runtime(before) != miss->runtime ||
-        gk_checks_runtime(after) != miss->runtime) {
-        return gk_error_set(err, GK_ERR_ARGUMENT,
-                            "a comparison needs checks of the miss's runtime");
-    }
-    gk_findings changes = {.runtime = miss->runtime, .host = &miss->host};
-    gk_findings old = changes;
-    gk_findings new = changes;
-    describe_own(&old, before, after);
-    describe_own(&new, after, before);
-    changes.status = old.status ? old.status : new.status;
-    cancel_common(&old, &new);
-    pair_up(&changes, &old, &new);
-    gk_findings_group(&changes);
-    gk_findings_clear(&old);
-    gk_findings_clear(&new);
-    gk_status status = gk_findings_status(&changes, err);
-    gk_findings_clear(status == GK_OK ? &miss->changes : &changes);
-    if (status == GK_OK) {
-        miss->changes = changes;
-        miss->is_compared = true;
-    }
     return status;
 }

@@ -108,8 +108,23 @@ GK_API const gk_cause *gk_miss_cause(const gk_miss *miss, size_t index);
 GK_API GK_NODISCARD gk_status gk_miss_compare(gk_miss *miss, const gk_checks *before,
                                               const gk_checks *after, gk_error *err);
 
-/* Likewise borrow a difference. `expected` is what the old guard required, or NULL if the guard was
- * added; `actual` is what the new one requires, or NULL if it was dropped. */
+/* What a set of checks requires, as text. It keeps no value of the host's alive, so it can stand
+ * for an entry that has been invalidated. Immutable. */
+typedef struct gk_requirements gk_requirements;
+
+/* `host` may be NULL. Host code: its callbacks. */
+GK_API GK_NODISCARD gk_status gk_requirements_create(const gk_checks *checks,
+                                                     const gk_report_host *host,
+                                                     gk_requirements **out, gk_error *err);
+GK_API void gk_requirements_destroy(gk_requirements *requirements);
+
+/* As gk_miss_compare(), where the checks of the nearest entry are gone. */
+GK_API GK_NODISCARD gk_status gk_miss_compare_requirements(gk_miss *miss,
+                                                           const gk_requirements *before,
+                                                           const gk_checks *after, gk_error *err);
+
+/* Borrow a difference, as gk_miss_cause() does. `expected` is what the old guard required, or NULL
+ * if the guard was added; `actual` is what the new one requires, or NULL if it was dropped. */
 GK_API const gk_cause *gk_miss_change(const gk_miss *miss, size_t index);
 
 typedef enum gk_report_form {

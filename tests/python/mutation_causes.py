@@ -4,7 +4,7 @@ LEAF = "self.inner.inner"
 TWO_TO_THREE = ": expected 2, got 3"
 BOX_K = "box.k" + TWO_TO_THREE
 CONFIG_K = "config['k']" + TWO_TO_THREE
-CELL = ".__closure__[0].cell_contents" + TWO_TO_THREE
+CELL = ".<closure>.k" + TWO_TO_THREE
 WEIGHT_SHAPE = f"{LEAF}.weight (shape): expected [2, 3], got "
 WEIGHT_DTYPE = f"{LEAF}.weight (dtype): expected torch.float32, got "
 

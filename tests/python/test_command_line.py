@@ -192,6 +192,24 @@ def test_the_program_runs_as_it_would_alone(tmp_path, form, ending, status):
     assert json.loads((tmp_path / "out.json").read_text())["compilations"] == []
 
 
+@pytest.mark.parametrize("form", [["tool.py"], ["-m", "tool"]])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def fail():\n    raise ValueError('the end')\nfail()",
+        "def fail(:",
+        "raise KeyboardInterrupt",
+        "import sys\nsys.excepthook = lambda *a: print(a[2].tb_lineno, file=sys.stderr)\n1 / 0",
+    ],
+    ids=["exception", "syntax", "interrupt", "own hook"],
+)
+def test_a_traceback_has_only_the_frames_of_the_program(tmp_path, form, text):
+    (tmp_path / "tool.py").write_text(text)
+    alone, done = python(tmp_path, "tool.py"), guardkit(tmp_path, "run", *form)
+    assert done.returncode == alone.returncode
+    assert done.stderr.partition("guardkit: 0 functions")[0] == alone.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
@@ -230,5 +248,5 @@ def test_diff_names_the_rank_that_recompiled_alone(tmp_path):
     done = guardkit(tmp_path, "diff", "out.rank0.json", "out.rank1.json")
     assert done.returncode == 1
     assert done.stdout.startswith("rank 1 recompiled alone: DistributedDataParallel.forward")
-    assert "args[0] (shape): expected [8, 4], got [5, 4]" in done.stdout
+    assert "inputs[0] (shape): expected [8, 4], got [5, 4]" in done.stdout
     assert "guards first differ" not in done.stdout

@@ -186,6 +186,21 @@ def test_a_redefinition_is_named_with_its_remedy(function, make, name, is_kept):
     assert cause.stack
 
 
+def test_an_invalidated_entry_has_its_diff_and_keeps_nothing_alive():
+    run, settings = compiled(lambda x, s, name: x * s.k * len(name)), make_settings()
+    run(torch.ones(1), settings, "a")
+    reference = weakref.ref(type(settings))
+    del settings
+    gc.collect()
+    assert reference() is None
+    run(torch.ones(1), make_settings(), "b")
+    miss = guardkit.misses()[-1]
+    assert [cause.aspect for cause in miss.causes] == ["invalidated"]
+    assert [(each.source, each.before, each.after) for each in miss.changes] == [
+        ("name", "'a'", "'b'")
+    ]
+
+
 def test_every_global_setting_that_changed_is_named():
     def function(x):
         return x + 1
@@ -306,10 +321,59 @@ def test_values_are_spelled_without_touching_tensors(value, text):
         ("___from_numpy(L['a']).size()[0]", "a.size()[0]"),
         ("L['URL']['key']", "URL['key']"),
         ("___check_obj_id(L['f'], 140038403178064)", "check_obj_id(f, <address>)"),
+        (
+            "___check_type_id(L['d'][10000000000000], 94038403178064)",
+            "check_type_id(d[10000000000000], <address>)",
+        ),
+        ("hooks ids == (140038403178064, 94038403178064)", "hooks ids == (<address>, <address>)"),
+        ("G['___unnamed_scope_140038403178064_c3']['k']", "unnamed_scope_<address>['k']"),
+        ("G['__import_a_dot_b_140038403178064_c3'].k", "a.b.k"),
+        ("__dtensor_spec_140038403178064", "__dtensor_spec_<address>"),
+        ("L['k'] <= 140038403178064", "k <= 140038403178064"),
+        ("G['run_20240131235959'].___x", "run_20240131235959.___x"),
     ],
 )
 def test_sources_are_named_as_the_user_would(source, name):
     assert names.for_user(source) == name
+
+
+@pytest.mark.parametrize(
+    "key",
+    [20240131235959, 140038403178064, "20240131235959", "0xdeadbeef", "___k", "L['k']", "it's"],
+)
+def test_a_key_is_given_as_it_is(key):
+    first, second = ([torch.ones(1), {key: text}] for text in "ab")
+    [cause] = miss_between(lambda x, table: x * len(table[key]), first, second).causes
+    assert cause.source == f"table[{key!r}]"
+
+
+def test_a_module_of_pytorch_has_the_names_of_its_own_forward():
+    layer = nn.Bilinear(2, 2, 2)
+    run = compiled(layer, dynamic=False)
+    run(torch.ones(3, 2), input2=torch.ones(3, 2))
+    layer.bias.requires_grad_(False)
+    run(torch.ones(4, 2), input2=torch.ones(4, 2))
+    miss = guardkit.misses()[-1]
+    assert {each.source for each in miss.causes} == {"input1", "input2", "self.bias"}
+    assert {each.source for each in miss.changes} == {"input1", "input2", "self.bias"}
+    assert "mark_dynamic(input1, 0)" in str(miss)
+
+
+def test_a_variable_of_a_closure_has_its_name():
+    def scaling(settings):
+        inner = lambda x: x * len(settings["name"])
+        return lambda module, args, output: inner(output)
+
+    layer, settings = Layer(), {"name": "a"}
+    for each in ({"name": ""}, settings):
+        layer.register_forward_hook(scaling(each))
+    run = compiled(lambda x: layer(x))
+    run(torch.ones(1))
+    settings["name"] = "b"
+    run(torch.ones(1))
+    [cause] = guardkit.misses()[-1].causes
+    path = ".<closure>.inner.<closure>.settings['name']"
+    assert cause.source == f"list(layer._forward_hooks.values())[1]{path}"
 
 
 def test_the_list_is_bounded_and_a_refused_recompile_is_in_it():

@@ -159,6 +159,27 @@ Test(miss, the_diff_shows_what_was_added_dropped_and_changed) {
     cr_assert(gk_miss_change(rig.miss, 2) && !gk_miss_change(rig.miss, 3));
 }
 
+Test(miss, requirements_give_the_diff_of_checks_that_are_gone) {
+    gk_requirements *before = NULL;
+    expect(slot("kept", 20), gk_value_int(0));
+    expect(slot("dropped", 21), gk_value_int(0));
+    compile_expecting(1, 0);
+    explain();
+    ASSERT_OK(gk_requirements_create(rig.entries[0].checks, NULL, &before, NULL));
+    gk_checks_release((gk_checks *)rig.entries[0].checks);
+    rig.entries[0].checks = NULL;
+    expect(slot("kept", 20), gk_value_int(0));
+    compile_expecting(0, 0);
+    for (int round = 0; round < 2; round++) {
+        ASSERT_OK(gk_miss_compare_requirements(rig.miss, before, rig.entries[1].checks, NULL));
+        ASSERT_MENTIONS(format(GK_REPORT_TEXT), "0 added, 1 dropped, 1 changed\n"
+                                                "    ~ a: 1 -> 0\n"
+                                                "    - dropped: 0\n");
+    }
+    cr_assert_eq(gk_miss_compare_requirements(rig.miss, before, NULL, NULL), GK_ERR_ARGUMENT);
+    gk_requirements_destroy(before);
+}
+
 Test(miss, json_has_every_field) {
     call_from("gone.lua", 5, "area");
     compile_expecting(1, 0);
@@ -212,12 +233,16 @@ static gk_status report_fully(gk_report_form form, char **out, gk_error *err) {
     gk_miss_spec spec = miss_spec();
     gk_miss *miss = NULL;
     char *listing = NULL;
+    gk_requirements *kept = NULL;
     gk_status status = gk_miss_create(rig.host.runtime, &spec, rig.entries, 2, &miss, err);
     status =
         status ? status : gk_miss_compare(miss, rig.entries[0].checks, rig.entries[1].checks, err);
+    status = status ? status : gk_requirements_create(rig.entries[0].checks, NULL, &kept, err);
+    status = status ? status : gk_miss_compare_requirements(miss, kept, rig.entries[1].checks, err);
     status = status ? status : gk_checks_format(rig.entries[0].checks, NULL, form, &listing, err);
     status = status ? status : gk_miss_format(miss, form, out, err);
     gk_runtime_free(rig.host.runtime, listing);
+    gk_requirements_destroy(kept);
     gk_miss_destroy(miss);
     return status;
 }

@@ -17,32 +17,27 @@ from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
 
 from guardkit import _guards
 from guardkit._dynamo import seam, versions
-from guardkit._dynamo.entry import ServedGuards
-from guardkit._reports import files, journal, names, notes, spelling
+from guardkit._reports import files, invalidation, journal, names, notes, spelling, variables
 from guardkit._reports.notes import Finding, Notes, harmless
-from guardkit._reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, redefinition_remedy
+from guardkit._reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, speaker_of
 from guardkit.reports import Compilation, Guard, Miss
 
-# The attribute in which the stand-in for an invalidated entry says what died.
-_DEATH = "guardkit_death"
 
-
-def _place_of(code: types.CodeType, scope: dict[str, Any]) -> journal.Place:
+def _identify(
+    code: types.CodeType, scope: dict[str, Any]
+) -> tuple[journal.Place, variables.Wrapped | None]:
     """Dynamo compiles PyTorch's own modules and functions through a wrapper, which is no name."""
-    name = code.co_qualname
+    name, wrapped = code.co_qualname, None
     if code.co_filename == external_utils.__file__ and name.startswith("wrap_inline."):
-        wrapped = scope.get("fn")
-        if issubclass(type(wrapped), torch.nn.Module):
-            name = f"{type(wrapped).__qualname__}.forward"
-            wrapped = inspect.getattr_static(type(wrapped), "forward")
+        function = scope.get("fn")
+        if is_module := issubclass(type(function), torch.nn.Module):
+            name = f"{type(function).__qualname__}.forward"
+            function = inspect.getattr_static(type(function), "forward")
         else:
-            name = spelling.identify(wrapped).removeprefix("function ")
-        code = wrapped.__code__ if type(wrapped) is types.FunctionType else code
-    return name, code.co_filename, code.co_firstlineno
-
-
-def _notes_of(guards: Any) -> Notes | None:
-    return guards.annex[0] if isinstance(guards, ServedGuards) and guards.annex else None
+            name = spelling.identify(function).removeprefix("function ")
+        if type(function) is types.FunctionType:
+            code, wrapped = function.__code__, variables.Wrapped(function, is_module)
+    return (name, code.co_filename, code.co_firstlineno), wrapped
 
 
 def _innermost(backend: Any) -> Any:
@@ -54,8 +49,8 @@ def _innermost(backend: Any) -> Any:
 def _state_of(entry: Any, given: dict[str, Any]) -> _guards.Checker | Finding:
     """Its checks, or else why it was of no use."""
     guards = entry.guard_manager
-    if reason := getattr(guards, "invalidation_reason", None):
-        return getattr(guards, _DEATH, Finding(None, "invalidated", None, names.for_user(reason)))
+    if finding := invalidation.cause(guards):
+        return finding
     if _innermost(entry.backend) != _innermost(given["compiler_fn"]):
         actual = "it was compiled with another backend, or with other options"
         remedy = "make the backend once, and give that same object to every torch.compile"
@@ -70,10 +65,10 @@ def _state_of(entry: Any, given: dict[str, Any]) -> _guards.Checker | Finding:
 
 class _Compilation:
     def __init__(self, given: dict[str, Any]) -> None:
-        self.place = _place_of(given["code"], given["locals"])
+        self.place, wrapped = _identify(given["code"], given["locals"])
         self.compile_id = str(given["compile_id"])
         self.notes = Notes()
-        self.speaker = Speaker([self.notes])
+        self.speaker = Speaker([self.notes], wrapped)
         self.limit: str | None = None
         self.report: _guards.Report | None = None
         self.nearest: Any = None  # Its GuardManagerWrapper.
@@ -99,7 +94,8 @@ class _Compilation:
         if not entries:
             return
         managers = {str(entry.compile_id): entry.guard_manager for entry in entries}
-        self.speaker.notes += filter(None, map(_notes_of, managers.values()))
+        for earlier in filter(None, map(speaker_of, managers.values())):
+            self.speaker.notes += earlier.notes
         states = tuple((str(entry.compile_id), _state_of(entry, given)) for entry in entries)
         title = "{} ({}:{})".format(*self.place)
         inquiry = title, self.compile_id, given["locals"], states, self.speaker
@@ -138,7 +134,7 @@ class _Compilation:
         seconds = time.monotonic() - self.began
         guards = getattr(getattr(result, "guarded_code", None), "guard_manager", None)
         checker = getattr(guards, "checker", None)
-        before = getattr(self.nearest, "checker", None)
+        before = getattr(self.nearest, "checker", None) or invalidation.requirements(self.nearest)
         if self.report and before and checker:
             self.report.compare(before, checker)
         miss = self._miss(seconds)
@@ -149,7 +145,8 @@ class _Compilation:
             account.limit = self.limit or account.limit
             account.left_to_dynamo.update(seam.state.left_to_dynamo - self.left_before)
             if checker:
-                vars(guards)["annex"] = self.notes, journal.Meter(checker, account)
+                own = Speaker([self.notes], self.speaker.wrapped)
+                vars(guards)["annex"] = own, journal.Meter(checker, account)
             if miss:
                 account.charge(miss)
                 journal.recent.append(miss)
@@ -191,25 +188,14 @@ def _note_objects(id_ref: Callable[..., int]) -> Callable[..., int]:
     return note_and_refer
 
 
-def _note_death(invalidate: Callable[..., None]) -> Callable[..., None]:
-    def invalidate_and_note(self: Any, obj_str: str) -> None:
-        old = getattr(self, "guard_manager", None)
-        known = _notes_of(old)
-        invalidate(self, obj_str)
-        address = known.watched.get(obj_str, 0) if known else 0
-        if known and address in known.identities and self.guard_manager is not old:
-            dead = known.identities[address]
-            finding = Finding(
-                names.for_user(obj_str).removesuffix(".__code__"),
-                "invalidated",
-                actual=f"{dead.name}{dead.definition} was freed",
-                remedy=redefinition_remedy(dead.name),
-                note=STRICT_NOTE if address in known.strict else None,
-                stack=known.first_uses.get(address),
-            )
-            setattr(self.guard_manager, _DEATH, finding)
+def _note_cells(finish: Callable[..., None]) -> Callable[..., None]:
+    def note_and_finish(self: Any, builder: Any, guards: list[Any], *args: Any) -> None:
+        if notes.state.notes:
+            with harmless:
+                variables.note_cells(notes.state.notes, builder, guards)
+        finish(self, builder, guards, *args)
 
-    return invalidate_and_note
+    return note_and_finish
 
 
 def _note_clauses(add: Callable[..., None]) -> Callable[..., None]:
@@ -228,7 +214,8 @@ def install() -> None:
     for owner, name, wrap in (
         (convert_frame, "_compile", _follow),
         (CheckFunctionManager, "id_ref", _note_objects),
-        (CheckFunctionManager, "invalidate", _note_death),
+        (CheckFunctionManager, "invalidate", invalidation.observe),
+        (CheckFunctionManager, "compile_check_fn", _note_cells),
         (GuardBuilder, "add_python_lambda_leaf_guard_to_root", _note_clauses),
     ):
         original = getattr(owner, name)

@@ -7,6 +7,15 @@ import re
 _WORD = r"([^\W\d]\w*)"
 _GENERIC_ATTRIBUTE = "object.__getattribute__("
 
+# The user's own numbers can look like this too, so it counts only where Dynamo writes an id().
+_ID = r"\d{14,15}"
+_BARE_ID = re.compile(rf"(?<![\w.\[]){_ID}(?![\w.\]])")
+_ADDRESS = "<address>"
+
+# A string that is more than a name or an index is the user's text, and is set aside meanwhile.
+_STRING = re.compile(rf"""'(?:{_WORD}|(\d{{1,9}}))'|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_SET_ASIDE = re.compile(r"\0(\d+)\0")
+
 
 def _without_enclosing_pair(match: re.Match[str]) -> str:
     """The first and last parentheses of `(a) == (b)` are no pair."""
@@ -19,7 +28,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\bG\['__builtins_dict__\w*'\]", "builtins"),
-        (r"\bG\['__import_(\w+)'\]", lambda match: match[1].replace("_dot_", ".")),
+        (rf"\bG\['__import_(\w+?)(?:_{_ID}_c\d+)?'\]", lambda m: m[1].replace("_dot_", ".")),
         (rf"(?<![\w.])(?:[LG]|builtins)\['{_WORD}'\]", r"\1"),
         (r"^\((.*)\)$", _without_enclosing_pair),
         (r"^vars\((.*)\)(?=\[')", r"\1.__dict__"),
@@ -29,25 +38,36 @@ _REWRITES = [
         (r"\._(?:modules|parameters)\['(\d+)'\]", r"[\1]"),
         (r"\._modules\[", "["),
         (r"^___from_numpy\((.*?)\)(?=$|\.s)", r"\1"),
+        (r"\bdict\.values\(([^()]*)\)", r"\1.values()"),
         (r"\blist\(dict\.keys\(", "list(("),
         (r"\blist\(\(([^()]*)\)\)", r"list(\1)"),
         (r"___get_torch_function_mode_stack_at\((\d+)\)", r"torch_function_modes[\1]"),
         (r"(___dict_version\(.*\)) == \d+", r"\1 unchanged"),
-        (r"(?<![^\W_])___(?=[a-z])", ""),
+        (rf"(?<=_){_ID}_c\d+", _ADDRESS),
+        (rf"(?<![\w.'])(__\w+_){_ID}\b", rf"\1{_ADDRESS}"),
+        (r"(?<![\w'.])(_*)___(?=[a-z])", r"\1"),
+        (r"\b0x[0-9a-f]{6,}", _ADDRESS),
+        (r"check_\w+\(.*| ids == .*", lambda match: _BARE_ID.sub(_ADDRESS, match[0])),
     ]
 ]
-
-# No size or index is this large, and the numbers of globals that Dynamo makes depend on the run.
-_ADDRESSES = re.compile(r"\b0x[0-9a-f]{6,}|(?<![\d.])\d{14,15}(?![\d.])(?:_c\d+)?")
 
 
 @functools.lru_cache(maxsize=1 << 14)  # Emptied after each compilation.
 def for_user(text: str) -> str:
+    strings: list[str] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        if match.lastindex:
+            return match[0]
+        strings.append(match[0])
+        return f"\0{len(strings) - 1}\0"
+
+    text = _STRING.sub(set_aside, text)
     if count := text.count(_GENERIC_ATTRIBUTE):
         text = re.sub(r", '(\w+)'\)", r".\1", text.replace(_GENERIC_ATTRIBUTE, ""), count=count)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)  # type: ignore[call-overload]
-    return _ADDRESSES.sub("<address>", text)
+    return _SET_ASIDE.sub(lambda match: strings[int(match[1])], text) if strings else text
 
 
 def code_of(part: str) -> str:

@@ -70,6 +70,7 @@ class Notes:
     tensors: dict[int, TensorFacts] = dataclasses.field(default_factory=dict)
     texts: dict[int, str] = dataclasses.field(default_factory=dict)  # Dynamo's, where needed.
     clauses: dict[str, str] = dataclasses.field(default_factory=dict)  # With their comments.
+    cells: dict[str, str] = dataclasses.field(default_factory=dict)  # Their variables by source.
     strict: set[int] = dataclasses.field(default_factory=set)
 
 
@@ -157,7 +158,7 @@ def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack:
         notes.global_state = args[0]
     elif method == "add_torch_function_mode_stack_guard":
         notes.function_modes[guard] = spell_modes(args[0])
-    if (parts := args[-2]) and (kind not in _PLAIN or "cell_contents" in parts[0]):
+    if (parts := args[-2]) and kind not in _PLAIN:
         notes.texts[guard] = "\n".join(parts)
 
 

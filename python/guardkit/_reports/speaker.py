@@ -10,7 +10,8 @@ from typing import Any
 import torch
 
 from guardkit._dynamo.accessors import spell_key
-from guardkit._reports import ambient, names, spelling, tensors
+from guardkit._dynamo.entry import ServedGuards
+from guardkit._reports import ambient, names, spelling, tensors, variables
 from guardkit._reports.notes import AMBIENT_SOURCE, Finding, Identity, Notes, spell_modes
 from guardkit._reports.spelling import spell
 
@@ -18,7 +19,6 @@ STRICT_GUARD = "only strict mode guards this"
 STRICT_NOTE = f"{STRICT_GUARD}; stock Dynamo would have missed the change"
 
 _KEY_BY_POSITION = re.compile(r"list\(dict\.keys\((.*)\)\)\[\d+\]")
-_CLOSURE_HINT = re.compile(r'HINT: guard on "(\w+)"')
 
 
 @dataclasses.dataclass(slots=True)
@@ -28,6 +28,7 @@ class _Inquiry:
     args: list[Any]
     sources: list[str]
     values: list[Any] | None
+    rename: Callable[[str], str]  # Has been applied to `sources`.
 
     @property
     def name(self) -> str:
@@ -131,7 +132,7 @@ def _opaque(asked: _Inquiry) -> list[Finding]:
         return _function_modes(asked)
     if not (text := asked.noted("texts", asked.guard)):
         return []
-    code = " and ".join(map(names.code_of, text.splitlines()))
+    code = " and ".join(map(names.code_of, asked.rename(text).splitlines()))
     if asked.sources[0].startswith(AMBIENT_SOURCE):
         return asked.found(Finding("global state", "condition", code), lambda _: "the opposite")
     return asked.found(Finding(None, "condition", code))
@@ -148,7 +149,8 @@ def _marking(asked: _Inquiry) -> list[Finding]:
 def _expression(asked: _Inquiry) -> list[Finding]:
     text = getattr(asked.args[0], "text", "a condition in Python")
     operands = [names.for_user(source) for source in asked.sources[:-1]]
-    return [tensors.clause(text, operands, asked.values, asked.noted("clauses", text) or "")]
+    comment = asked.noted("clauses", text) or ""
+    return [tensors.clause(asked.rename(text), operands, asked.values, comment)]
 
 
 def _same(asked: _Inquiry) -> list[Finding]:
@@ -215,14 +217,19 @@ _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
 class Speaker:
     """The callbacks of a report. `notes` are those of the entries that it may be asked about."""
 
-    def __init__(self, notes: list[Notes]) -> None:
-        self.notes = notes
+    def __init__(self, notes: list[Notes], wrapped: variables.Wrapped | None) -> None:
+        self.notes, self.wrapped = notes, wrapped
         self.strict_note = STRICT_NOTE
         self._displaced: dict[tuple[int, str], list[Finding]] = {}
 
     spell = staticmethod(spell)
-    name = staticmethod(names.for_user)
     read_line = staticmethod(linecache.getline)
+
+    def rename(self, text: str) -> str:
+        return variables.rename(text, self.notes, self.wrapped)
+
+    def name(self, source: str) -> str:
+        return names.for_user(self.rename(source))
 
     def explain(
         self,
@@ -235,7 +242,8 @@ class Speaker:
     ) -> list[Finding]:
         """A value that is loaded by position is named by its key. So where that key has moved,
         the value's failures are the key's."""
-        asked = _Inquiry(self.notes, guard, args, sources, values)
+        sources = list(map(self.rename, sources))
+        asked = _Inquiry(self.notes, guard, args, sources, values, self.rename)
         if values is None:
             return self._findings(kind, asked)
         for end in re.finditer(r"\]", sources[0]) if self._displaced else ():
@@ -259,7 +267,9 @@ class Speaker:
         if any(guard in each.strict for each in self.notes):
             found = _duplicates(asked) if kind == "distinct" else found
             return [finding._replace(note=self.strict_note) for finding in found]
-        if hint := _CLOSURE_HINT.search(asked.noted("texts", guard) or ""):
-            note = f"the closure's cell holds the variable {hint[1]}"
-            return [finding._replace(note=note) for finding in found]
         return found
+
+
+def speaker_of(guards: Any) -> Speaker | None:
+    """For the one entry of this GuardManagerWrapper, if guardkit serves it."""
+    return guards.annex[0] if isinstance(guards, ServedGuards) and guards.annex else None

@@ -137,31 +137,72 @@ static PyObject *report_nearest(PyObject *self, PyObject *unused) {
     return PyUnicode_FromString(text);
 }
 
-static PyObject *report_compare(PyObject *self, PyObject *args) {
-    PyObject *checkers[2] = {NULL, NULL};
-    if (!PyArg_ParseTuple(args, "OO", &checkers[0], &checkers[1])) {
-        return NULL;
-    }
-    gk_error err = GK_ERROR_INIT;
-    gk_checks *before = checks_of(checkers[0]);
-    gk_checks *after = before ? checks_of(checkers[1]) : NULL;
-    gk_status status = after ? gk_miss_compare(((report *)self)->miss, before, after, &err) : GK_OK;
-    gk_checks_release(before);
-    gk_checks_release(after);
-    return status != GK_OK ? gkpy_raise(&err) : after ? Py_NewRef(Py_None) : NULL;
+static const char REQUIREMENTS[] = "guardkit._guards.Requirements";
+
+static void free_requirements(PyObject *capsule) {
+    gk_requirements_destroy(PyCapsule_GetPointer(capsule, REQUIREMENTS));
 }
 
-PyObject *gkpy_list_guards(PyObject *module, PyObject *args) {
-    (void)module;
+/* Of the arguments (checker, speaker). A new reference, or NULL with an exception. */
+static gk_checks *parse_listing(PyObject *args, gk_report_host *host) {
     PyObject *checker = NULL;
     PyObject *speaker = NULL;
-    gk_checks *checks =
-        PyArg_ParseTuple(args, "OO", &checker, &speaker) ? checks_of(checker) : NULL;
+    if (!PyArg_ParseTuple(args, "OO", &checker, &speaker)) {
+        return NULL;
+    }
+    *host = gkpy_speaker_host(speaker);
+    return checks_of(checker);
+}
+
+static PyObject *report_requirements(PyObject *unused, PyObject *args) {
+    (void)unused;
+    gk_report_host host;
+    gk_checks *checks = parse_listing(args, &host);
     if (!checks) {
         return NULL;
     }
     gk_error err = GK_ERROR_INIT;
-    gk_report_host host = gkpy_speaker_host(speaker);
+    gk_requirements *made = NULL;
+    gk_status status = gk_requirements_create(checks, &host, &made, &err);
+    gk_checks_release(checks);
+    PyObject *capsule =
+        status == GK_OK ? PyCapsule_New(made, REQUIREMENTS, free_requirements) : gkpy_raise(&err);
+    if (!capsule) {
+        gk_requirements_destroy(made);
+    }
+    return capsule;
+}
+
+static PyObject *report_compare(PyObject *self, PyObject *args) {
+    PyObject *old = NULL;
+    PyObject *checker = NULL;
+    gk_checks *after = PyArg_ParseTuple(args, "OO", &old, &checker) ? checks_of(checker) : NULL;
+    if (!after) {
+        return NULL;
+    }
+    gk_miss *miss = ((report *)self)->miss;
+    gk_error err = GK_ERROR_INIT;
+    gk_status status = GK_OK;
+    if (PyCapsule_IsValid(old, REQUIREMENTS)) {
+        status = gk_miss_compare_requirements(miss, PyCapsule_GetPointer(old, REQUIREMENTS), after,
+                                              &err);
+    } else {
+        gk_checks *before = checks_of(old);
+        status = before ? gk_miss_compare(miss, before, after, &err) : GK_OK;
+        gk_checks_release(before);
+    }
+    gk_checks_release(after);
+    return status != GK_OK ? gkpy_raise(&err) : PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
+PyObject *gkpy_list_guards(PyObject *module, PyObject *args) {
+    (void)module;
+    gk_report_host host;
+    gk_checks *checks = parse_listing(args, &host);
+    if (!checks) {
+        return NULL;
+    }
+    gk_error err = GK_ERROR_INIT;
     char *text = NULL;
     gk_status status = gk_checks_format(checks, &host, GK_REPORT_JSON, &text, &err);
     gk_checks_release(checks);
@@ -170,6 +211,7 @@ PyObject *gkpy_list_guards(PyObject *module, PyObject *args) {
 
 static PyMethodDef report_methods[] = {
     {"nearest", report_nearest, METH_NOARGS, NULL},
+    {"requirements", report_requirements, METH_VARARGS | METH_STATIC, NULL},
     {"compare", report_compare, METH_VARARGS, NULL},
     {"text", report_text, METH_NOARGS, NULL},
     {"json", report_json, METH_NOARGS, NULL},
