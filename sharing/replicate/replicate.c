@@ -47,17 +47,20 @@ static gk_replicas *allocate_replicas(gk_runtime *runtime, const gk_network *net
     return replicas;
 }
 
-static gk_status copy_modules(gk_replicas *replicas, const gk_network *network, size_t replica,
-                              gk_error *err) {
+/* Module by module, not replica by replica, so that the host reads each original while it is still
+ * in the cache. */
+static gk_status copy_modules(gk_replicas *replicas, const gk_network *network, gk_error *err) {
     const gk_module_host *host = network->host;
     for (size_t i = 0; i < replicas->module_count; i++) {
         const gk_network_node *module = &network->modules.items[i];
-        gk_value copy = gk_value_none();
-        gk_status status = host->copy_module(host->context, module->value, replica, &copy, err);
-        if (status != GK_OK) {
-            return gk_network_blame(network, "module", module, status, err);
+        for (size_t replica = 0; replica < replicas->device_count; replica++) {
+            gk_value copy = gk_value_none();
+            gk_status status = host->copy_module(host->context, module->value, replica, &copy, err);
+            if (status != GK_OK) {
+                return gk_network_blame(network, "module", module, status, err);
+            }
+            replicas->modules[replica * replicas->module_count + i] = copy;
         }
-        replicas->modules[replica * replicas->module_count + i] = copy;
     }
     return GK_OK;
 }
@@ -105,11 +108,11 @@ static gk_status fill_replicas(gk_replicas *replicas, const gk_network *network,
     if (status == GK_OK) {
         status = gk_replicas_broadcast(replicas, network, options, positions, err);
     }
+    if (status == GK_OK) {
+        status = copy_modules(replicas, network, err);
+    }
     for (size_t i = 0; i < replicas->device_count && status == GK_OK; i++) {
-        status = copy_modules(replicas, network, i, err);
-        if (status == GK_OK) {
-            status = wire_modules(replicas, network, positions, i, targets, err);
-        }
+        status = wire_modules(replicas, network, positions, i, targets, err);
     }
     gk_free(replicas->runtime, positions);
     gk_free(replicas->runtime, targets);

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 import guardkit
+from guardkit import _replication
 from harness import Totals
 
 
@@ -22,3 +23,31 @@ def verified(totals):
     yield totals
     assert totals.left_to_dynamo == {}
     assert totals["entries"] > 0
+
+
+@pytest.fixture
+def seeded():
+    torch.manual_seed(0)
+
+
+def _on_a_gpu(name, *devices):
+    mark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+    return pytest.param(devices, id=name, marks=mark)
+
+
+@pytest.fixture(
+    params=[
+        pytest.param(("cpu", "cpu", "cpu"), id="cpu"),
+        pytest.param(("cpu", "cpu:0", "cpu:0"), id="cpu-in-buckets"),
+        _on_a_gpu("cuda", "cuda:0", "cuda:0", "cuda:0"),
+        _on_a_gpu("cpu-to-cuda", "cpu", "cuda:0", "cpu"),
+        _on_a_gpu("cuda-to-cpu", "cuda:0", "cpu", "cuda:0"),
+    ]
+)
+def devices(request, monkeypatch):
+    """Where to replicate. PyTorch tells "cpu:0" from "cpu", so tensors cross to it as to a GPU."""
+    if "cpu:0" not in request.param:
+        return request.param
+    real, names = _replication.broadcast, list(request.param)
+    monkeypatch.setattr(_replication, "broadcast", lambda _, *plan: real(names, *plan))
+    return ("cpu",) * len(names)

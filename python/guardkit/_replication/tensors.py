@@ -18,11 +18,11 @@ from torch.nn.parameter import Parameter, is_lazy
 from guardkit._replication.refusal import Refusal
 
 # Those that _foreach_copy_ takes on every device.
-_PACKED_DTYPES = frozenset(
+_COMPLEX_DTYPES = (torch.complex64, torch.complex128)
+_REAL_DTYPES = frozenset(
     (
         *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
-        *(torch.complex64, torch.complex128, torch.bool),
-        *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
+        *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     )
 )
 # Without the checks that UntypedStorage makes in Python, which cost as much as the slicing.
@@ -48,8 +48,11 @@ def _is_strided_memory(tensor: Tensor) -> bool:
     return (
         (type(tensor) is Parameter or type(tensor) is Tensor)
         and tensor.layout is torch.strided
-        and tensor.dtype in _PACKED_DTYPES
-        and not (tensor.is_nested or tensor.is_conj() or tensor.is_neg())
+        and (
+            tensor.dtype in _REAL_DTYPES
+            or (tensor.dtype in _COMPLEX_DTYPES and not tensor.is_conj())
+        )
+        and not (tensor.is_nested or tensor.is_neg())
     )
 
 
@@ -62,7 +65,9 @@ def measure(tensor: Tensor) -> tuple[int, int, bool]:
         raise Refusal(f"a {type(tensor).__name__} is not a tensor")
     elif is_lazy(tensor):
         raise Refusal("it is not initialized yet; run the network once first")
-    if not (tensor.is_cuda or tensor.is_cpu):
+    if tensor.is_cpu:
+        return -1, size, tensor.requires_grad
+    if not tensor.is_cuda:
         raise Refusal(f"it is on {tensor.device}, not on the first device")
     return tensor.get_device(), size, tensor.requires_grad
 
@@ -155,6 +160,10 @@ class _Link(torch.autograd.Function):
         return None, *(_sum(gradients[i :: ctx.count], ctx.device) for i in range(ctx.count))
 
 
+# Without Function.apply's look at each argument for the wrappers of torch.func.
+_link = super(torch.autograd.Function, _Link).apply  # type: ignore[misc]
+
+
 def broadcast(
     names: list[str],
     tensors: list[Tensor],
@@ -180,7 +189,7 @@ def broadcast(
                 copies[replica * count + i] = copy
     if any(linked) and torch.is_grad_enabled():
         chosen = linked * len(devices)
-        outputs = _Link.apply(list(compress(copies, chosen)), *compress(tensors, linked))
+        outputs = _link(list(compress(copies, chosen)), *compress(tensors, linked))
         for i, output in zip(compress(range(len(copies)), chosen), outputs, strict=True):
             copies[i] = output
     return copies

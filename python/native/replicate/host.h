@@ -35,6 +35,12 @@ typedef struct gk_torch_host {
     PyObject *helpers;
     PyObject *kinds; /* What classify() said of each class so far. */
     PyObject *names[GK_NAME_COUNT];
+
+    /* The latest answers, which the next question often repeats. The library keeps these alive. */
+    PyTypeObject *last_class;
+    long last_kind;
+    PyObject *last_original;
+    PyObject *last_state; /* The __dict__ of its copy. No copy is wired until all are made. */
 } gk_torch_host;
 
 /* For a callback with an exception pending. A Refusal moves into `err`, so that the library can

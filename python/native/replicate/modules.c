@@ -11,7 +11,10 @@ _Static_assert((int)GK_NAME_CHILDREN == GK_SLOT_CHILD &&
 /* The values of Kind in guardkit._replication. */
 enum { KIND_FAILED = -1, KIND_ORDINARY, KIND_SPECIAL, KIND_SCRIPT };
 
-static long kind_of(const gk_torch_host *host, PyObject *module) {
+static long kind_of(gk_torch_host *host, PyObject *module) {
+    if (Py_TYPE(module) == host->last_class) {
+        return host->last_kind;
+    }
     /* The class is named by its address, as a metaclass may hash and compare as it likes. The
      * walk keeps the module alive, and so its class. */
     PyObject *address = PyLong_FromVoidPtr(Py_TYPE(module));
@@ -22,10 +25,11 @@ static long kind_of(const gk_torch_host *host, PyObject *module) {
             Py_CLEAR(kind);
         }
     }
-    long value = kind ? PyLong_AsLong(kind) : KIND_FAILED;
+    host->last_class = kind ? Py_TYPE(module) : NULL;
+    host->last_kind = kind ? PyLong_AsLong(kind) : KIND_FAILED;
     Py_XDECREF(kind);
     Py_XDECREF(address);
-    return value;
+    return host->last_kind;
 }
 
 static bool is_script(void *context, gk_value module) {
@@ -83,7 +87,7 @@ static gk_status list_callable(const gk_torch_host *host, PyObject *key, PyObjec
 }
 
 static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, gk_error *err) {
-    const gk_torch_host *host = context;
+    gk_torch_host *host = context;
     PyObject *module = value.as.pointer;
     PyObject *state =
         kind_of(host, module) == KIND_FAILED ? NULL : PyObject_GenericGetDict(module, NULL);
@@ -104,15 +108,27 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
 
 /* Copying */
 
-static PyObject *copy_ordinary(const gk_torch_host *host, PyObject *module) {
-    PyObject *copy = Py_TYPE(module)->tp_alloc(Py_TYPE(module), 0);
-    PyObject *state = copy ? PyObject_GenericGetDict(module, NULL) : NULL;
-    PyObject *own_state = state ? PyDict_Copy(state) : NULL;
+/* Not PyDict_Copy(): that shares the class's keys, and one more key then quadruples its size. */
+static PyObject *compact_state(PyObject *module) {
+    PyObject *state = PyObject_GenericGetDict(module, NULL);
+    PyObject *own = state ? PyDict_New() : NULL;
+    if (own && PyDict_Update(own, state) < 0) {
+        Py_CLEAR(own);
+    }
+    Py_XDECREF(state);
+    return own;
+}
+
+static PyObject *copy_ordinary(gk_torch_host *host, PyObject *module) {
+    PyObject *state =
+        module == host->last_original ? PyDict_Copy(host->last_state) : compact_state(module);
+    PyObject *copy = state ? Py_TYPE(module)->tp_alloc(Py_TYPE(module), 0) : NULL;
     /* Not PyObject_GenericSetDict(): on CPython 3.13, attribute lookups do not see that dict. */
-    if (!own_state || PyObject_GenericSetAttr(copy, host->names[GK_NAME_DICT], own_state) < 0) {
+    if (copy && PyObject_GenericSetAttr(copy, host->names[GK_NAME_DICT], state) < 0) {
         Py_CLEAR(copy);
     }
-    Py_XDECREF(own_state);
+    host->last_original = copy ? module : NULL;
+    host->last_state = state;
     Py_XDECREF(state);
     return copy;
 }
@@ -120,7 +136,7 @@ static PyObject *copy_ordinary(const gk_torch_host *host, PyObject *module) {
 static gk_status copy_module(void *context, gk_value value, size_t replica, gk_value *out,
                              gk_error *err) {
     (void)replica;
-    const gk_torch_host *host = context;
+    gk_torch_host *host = context;
     PyObject *module = value.as.pointer;
     long kind = kind_of(host, module);
     PyObject *copy = NULL;
@@ -157,8 +173,8 @@ static bool succeeded(PyObject *result) {
     return result != NULL;
 }
 
-static bool install_tables(const gk_torch_host *host, PyObject *copy, PyObject *state,
-                           size_t replica, PyObject *const tables[TABLE_COUNT]) {
+static bool install_tables(gk_torch_host *host, PyObject *copy, PyObject *state, size_t replica,
+                           PyObject *const tables[TABLE_COUNT]) {
     long kind = kind_of(host, copy);
     bool ok = kind != KIND_FAILED;
     /* A script module's tables are views of its compiled object, which wire_module() fills. */
@@ -213,7 +229,7 @@ static bool rebind_methods(const gk_torch_host *host, PyObject *state, const gk_
 
 static gk_status wire_module(void *context, gk_value value, size_t replica, const gk_slot *slots,
                              const gk_value *targets, size_t count, gk_error *err) {
-    const gk_torch_host *host = context;
+    gk_torch_host *host = context;
     PyObject *copy = value.as.pointer;
     PyObject *tables[TABLE_COUNT] = {NULL};
     PyObject *state = PyObject_GenericGetDict(copy, NULL);

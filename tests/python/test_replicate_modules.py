@@ -1,0 +1,161 @@
+"""Modules that hold more than their tables."""
+
+import functools
+
+import pytest
+import torch
+from torch import nn
+from torch.nn.utils import parametrizations
+
+from guardkit import replicate
+from replication_support import (
+    TWICE,
+    assert_stands_in,
+    floats,
+    mlp,
+    needs_script,
+    script_warnings,
+)
+
+pytestmark = [script_warnings, pytest.mark.usefixtures("seeded")]
+
+
+def first_output(module, x):
+    return module(x)[0]
+
+
+@pytest.mark.filterwarnings("error:RNN module weights")
+def test_an_lstm_runs_on_its_own_flat_weights(devices):
+    lstm = nn.LSTM(3, 4, num_layers=2, bidirectional=True).double()
+    replicas = assert_stands_in(lstm, devices, floats(5, 2, 3), first_output)
+    assert replicas[0].weight_ih_l0.data_ptr() == lstm.weight_ih_l0.data_ptr()
+    for module in (lstm, *replicas):
+        assert list(map(id, module._flat_weights)) == list(map(id, module.parameters()))
+
+
+def test_parametrizations(devices):
+    network = mlp().double()
+    parametrizations.weight_norm(network[0])
+    parametrizations.orthogonal(network[2], orthogonal_map="cayley")
+    assert_stands_in(network, devices, floats(3, 4))
+
+
+def test_a_parametrized_recurrent_layer():
+    gru = parametrizations.weight_norm(nn.GRU(3, 4).double(), "weight_hh_l0")
+    assert_stands_in(gru, TWICE, floats(5, 2, 3), first_output)
+
+
+def old_style_script():
+    class OldStyleScript(torch.jit.ScriptModule):
+        def __init__(self):
+            super().__init__()
+            self.inner = mlp().double()
+
+        @torch.jit.script_method
+        def forward(self, x):
+            return self.inner(x)
+
+    return OldStyleScript()
+
+
+def reloaded(module, folder):
+    torch.jit.save(torch.jit.script(module), folder / "module.pt")
+    return torch.jit.load(folder / "module.pt")
+
+
+@pytest.mark.parametrize(
+    "compile_child",
+    [
+        lambda child, _: torch.jit.script(child),
+        lambda child, _: torch.jit.trace(child, floats(3, 4)()),
+        lambda *_: old_style_script(),
+        reloaded,
+    ],
+    ids=["scripted", "traced", "subclass", "loaded"],
+)
+@needs_script
+def test_a_script_child(devices, compile_child, tmp_path):
+    child = compile_child(mlp().double(), tmp_path)
+    network = nn.Sequential(nn.Linear(4, 4).double(), child)
+    replica = assert_stands_in(network, devices, floats(3, 4))[1]
+    assert type(replica[1]) is type(child) and replica[1]._is_replica
+    assert_stands_in(child, devices, floats(3, 4))
+
+
+@needs_script
+def test_a_scripted_lstm():
+    class Recurrent(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm = nn.LSTM(3, 4)
+
+        def forward(self, x):
+            return self.lstm(x)[0]
+
+    assert_stands_in(torch.jit.script(Recurrent().double()), TWICE, floats(5, 2, 3))
+
+
+def test_a_graph_module_leaves_the_graph_to_the_original():
+    traced = torch.fx.symbolic_trace(mlp().double())
+    assert_stands_in(traced, TWICE, floats(3, 4))
+    assert traced.graph.owning_module is traced
+
+
+def test_slots_and_a_class_of_its_own_mind():
+    class Custom(nn.Linear):
+        __slots__ = ("scale", "unset")
+
+        def _replicate_for_data_parallel(self):
+            replica = super()._replicate_for_data_parallel()
+            replica.calls = []
+            return replica
+
+    network = Custom(2, 2)
+    network.scale, network.calls = 3, [1]
+    replica = replicate(network, TWICE)[1]
+    assert (replica.scale, replica.calls, hasattr(replica, "unset")) == (3, [], False)
+    assert list(dict(replica.named_parameters())) == ["weight", "bias"]
+
+
+def decorated(function):
+    @functools.wraps(function)
+    def wrapper(x):
+        return function(x)
+
+    return wrapper
+
+
+def recursive(network):
+    def odd(x, depth):
+        return even(x, depth - 1)
+
+    def even(x, depth=2):
+        return odd(x, depth - 1) if depth else network(x)
+
+    return even
+
+
+STORED = {
+    "own method": lambda net: net.forward,
+    "method of a child": lambda net: net[0].forward,
+    "partial of a method": lambda net: functools.partial(net.forward),
+    "partial of a module": lambda net: functools.partial(type(net).forward, net),
+    "closure": lambda net: lambda x: net(x),
+    "default": lambda net: lambda x, a=net[0], *, b=net[2]: b(a(x)),
+    "decorated": lambda net: decorated(net.forward),
+    "recursive": recursive,
+    "compiled": lambda net: torch.compile(net.forward, backend="eager"),
+}
+
+
+@pytest.mark.parametrize("kind", STORED)
+def test_a_stored_callable_is_bound_to_the_replica(kind):
+    network = mlp().double()
+    network.run = STORED[kind](network)
+    assert_stands_in(network, TWICE, floats(3, 4), lambda module, x: module.run(x))
+
+
+def test_a_method_of_something_else_stays_as_it_is():
+    network = mlp()
+    network.teach = nn.Linear(2, 2).forward
+    assert replicate(network, TWICE)[1].teach is network.teach
