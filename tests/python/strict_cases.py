@@ -3,9 +3,12 @@
 import abc
 import collections
 import collections.abc
+import contextlib
 import functools
 import math
+import operator
 import os
+import sys
 import threading
 import types
 import typing
@@ -129,6 +132,34 @@ def _gains_attribute(owner):
 @scenario
 def slot_is_filled():
     return _gains_attribute(type("Slotted", (), {"__slots__": ("k",)})())
+
+
+def _fallback(self, name):
+    if name != "k":
+        raise AttributeError(name)
+    return 2
+
+
+@scenario
+def slot_is_filled_before_getattr():
+    return _gains_attribute(type("Slotted", (), {"__slots__": ("k",), "__getattr__": _fallback})())
+
+
+@scenario
+def slot_is_filled_that_getattr_refused():
+    box = type("Slotted", (), {"__slots__": ("j",), "__getattr__": _fallback})()
+    return or_two(lambda: box.j, AttributeError), one_vec, assign(box, "j", 3)
+
+
+@scenario
+def attribute_of_thread_appears_before_getattr():
+    return _gains_attribute(type("Local", (threading.local,), {"__getattr__": _fallback})())
+
+
+@benign
+def other_slot_is_filled_before_getattr():
+    box = type("Slotted", (), {"__slots__": ("j", "k"), "__getattr__": _fallback})()
+    return or_two(lambda: box.k, AttributeError), one_vec, assign(box, "j", 3)
 
 
 @scenario
@@ -297,6 +328,91 @@ def attribute_written_before_it_is_read():
 def name_read_elsewhere_appears():
     box, other = boxed(k=2), boxed(j=1)
     return lambda x: x * box.k * other.j, one_vec, assign(other, "k", 3)
+
+
+# Imports
+
+_PLUG_IN = """
+def scale(x):
+    return x * K
+def sibling(x):
+    from .part import K
+    return x * K
+"""
+
+
+def plug_in(name, k):
+    """Put a new module in sys.modules, until the scenario ends."""
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__path__, module.__package__ = [], name
+    exec(f"K = {k}{_PLUG_IN}", vars(module))
+    hold(contextlib.ExitStack()).callback(sys.modules.pop, name, None)
+    return module
+
+
+def _replacing(fn, name, package=None):
+    for each in filter(None, (package, name)):
+        plug_in(each, 2)
+    return fn, one_vec, lambda: plug_in(name, 3)
+
+
+@scenario
+def imported_module_replaced():
+    def fn(x):
+        import plug_in_a
+
+        return x * plug_in_a.K
+
+    return _replacing(fn, "plug_in_a")
+
+
+@scenario
+def module_of_imported_function_replaced():
+    def fn(x):
+        from plug_in_b import scale
+
+        return scale(x)
+
+    return _replacing(fn, "plug_in_b")
+
+
+@scenario
+def package_of_imported_module_replaced():
+    def fn(x):
+        import plug_in_c.part
+
+        return x * plug_in_c.K
+
+    return _replacing(fn, "plug_in_c", "plug_in_c.part")
+
+
+@scenario
+def module_of_relative_import_in_callee_replaced():
+    callee = plug_in("plug_in_d", 1).sibling
+    return _replacing(lambda x: callee(x) + 1, "plug_in_d.part")
+
+
+@scenario
+def replaced_module_put_back():
+    def fn(x):
+        import plug_in_e
+
+        return plug_in_e.scale(x)
+
+    first = plug_in("plug_in_e", 2)
+    torch.compile(lambda x: fn(x), backend="eager")(vec())
+    plug_in("plug_in_e", 3)
+    return fn, one_vec, store(sys.modules, "plug_in_e", first)
+
+
+@benign
+def module_that_is_not_imported_replaced():
+    def fn(x):
+        import plug_in_f
+
+        return x * plug_in_f.K
+
+    return _replacing(fn, "plug_in_g", "plug_in_f")
 
 
 # Classes
@@ -974,6 +1090,69 @@ def sentinels_become_one():
 def sentinel_becomes_two():
     sentinel = object()
     return with_args(_is, [sentinel, sentinel], [sentinel, object()])
+
+
+def _add_identity_scenarios(name, make):
+    """`make()` gives a new object that equals its others."""
+    one = make()
+    same, equal = [one, one], [one, make()]
+    SCENARIOS[f"equal_{name}_become_one"] = lambda: with_args(_is, equal, same)
+    SCENARIOS[f"{name}_become_two"] = lambda: with_args(_is, same, equal)
+
+
+for _name, _make in {
+    "tuples": lambda: tuple(range(2)),
+    "tuples_of_tensors": functools.partial(tuple, [vec()]),
+    "named_tuples": functools.partial(collections.namedtuple("Pair", "a b"), 1, 2),
+    "sizes": lambda: torch.Size([1, 2]),
+    "frozen_sets": lambda: frozenset(range(2)),
+    "ranges": lambda: range(3),
+    "strings": lambda: "-".join("ab"),
+    "integers": lambda: int("1000"),
+    "floats": lambda: float("1.5"),
+    "devices": lambda: torch.device("cpu"),
+    "methods": functools.partial(types.MethodType, times(2), boxed()),
+}.items():
+    _add_identity_scenarios(_name, _make)
+
+
+@scenario
+def tuple_stops_being_the_global():
+    shape = tuple(range(2))
+    fn, _ = in_namespace(lambda x, a: x * (2 if a is not SHAPE else 3), SHAPE=shape)  # noqa: F821
+    return with_args(fn, [shape], [tuple(range(2))])
+
+
+@scenario
+def tuple_becomes_the_default():
+    shape = tuple(range(2))
+    callee = lambda x, a, b=shape: x * (2 if operator.is_(a, b) else 3)
+    return with_args(lambda x, a: callee(x, a), [tuple(range(2))], [shape])
+
+
+@scenario
+def tuples_on_a_module_become_one():
+    leaf = Scale()
+    leaf.a, leaf.b = tuple(range(2)), tuple(range(2))
+    return lambda x: _is(x, leaf.a, leaf.b), one_vec, assign(leaf, "b", leaf.a)
+
+
+@scenario
+def argument_becomes_the_string_in_a_dict():
+    table = {"k": "-".join("ab")}
+    return with_args(lambda x, a: _is(x, a, table["k"]), ["-".join("ab")], [table["k"]])
+
+
+@scenario
+def argument_stops_being_the_item_of_a_global():
+    shapes = ((1, 2), (3, 4))
+    fn, _ = in_namespace(lambda x, a: x * (2 if a is SHAPES[0] else 3), SHAPES=shapes)  # noqa: F821
+    return with_args(fn, [shapes[0]], [tuple(range(1, 3))])
+
+
+@benign
+def compared_tuples_made_afresh():
+    return _is, lambda: (vec(), *[tuple(range(2))] * 2), lambda: None
 
 
 def _writer_and_reader():

@@ -32,6 +32,7 @@ UNTRACEABLE_BEFORE_2_14 = {
     "function_with_same_code_and_other_globals": "a function whose globals are not its module's",
     "attribute_of_tensor_appears": "a tensor's AttributeError",
     "property_comes_to_take_an_assignment": "a property's setter",
+    "tuple_becomes_the_default": "which object a literal default is",
 }
 
 
@@ -214,6 +215,9 @@ MISSED = "stock Dynamo would have missed the change"
         ),
         ("objects_become_aliased", "expected an object of its own, got the same object as"),
         ("abstract_base_class_registered", "issubclass(Box, Marker): expected False, got True"),
+        ("imported_module_replaced", "sys.modules['plug_in_a'] (identity): expected module"),
+        ("equal_tuples_become_one", "b (aliasing): expected an object of its own, got the same"),
+        ("slot_is_filled_before_getattr", "has no k of its own"),
         ("truth_operator_added", "(operators): expected no new ones, got __len__"),
         ("variable_unset_under_getenv", "FLAG'] (key): expected present, got absent"),
         pytest.param(

@@ -105,7 +105,7 @@ def describe(claim: str) -> list[str]:
     return [f"{claim}  # guardkit strict mode"]
 
 
-def _is_steady(source: Source) -> bool:
+def is_steady(source: Source) -> bool:
     while isinstance(source, ChainedSource) and not isinstance(source, _UNSTEADY):
         source = source.base
     return type(source) in (sources.LocalSource, sources.GlobalSource)
@@ -130,7 +130,7 @@ class Additions:
 
     def read(self, source: Source) -> Read | None:
         """None for a source that no guard can load, or whose guards a filter has dropped."""
-        if not _is_steady(source):
+        if not is_steady(source):
             return None
         if source.name not in self._reads:
             self._reads[source.name] = None
@@ -157,8 +157,14 @@ class Additions:
         """A place that takes every sort of guard, as the manager of an ordered dict does not."""
         manager = self.builder.get_guard_manager_from_source(read.source)
         if isinstance(manager, native.DictGuardManager):
-            manager = self._twins[read.name] = self._twins.get(read.name) or self._twin(read.source)
+            return self.twin(read)
         return Place(self, manager, read.name, read.value, read.stack)
+
+    def twin(self, read: Read) -> Place:
+        """A place beside Dynamo's own, which its tree visits even if the value is immutable."""
+        if read.name not in self._twins:
+            self._twins[read.name] = self._twin(read.source)
+        return Place(self, self._twins[read.name], read.name, read.value, read.stack)
 
     def dict_place(self, read: Read) -> Place:
         """A place that takes guards on the keys of a dict, and perhaps no others."""
@@ -171,7 +177,8 @@ class Additions:
         while isinstance(base, ChainedSource):
             base = base.base
             manager = self.builder.get_guard_manager_from_source(base)
-            if not isinstance(manager, native.DictGuardManager):
+            is_tuple = issubclass(type(self.builder.get(base)), tuple)
+            if not is_tuple and not isinstance(manager, native.DictGuardManager):
                 path = source.name.replace(base.name, "base")
                 break
         else:

@@ -19,7 +19,7 @@ from torch._dynamo.source import ClosureSource, GetItemSource, is_from_local_sou
 from torch._dynamo.variables import ConstantVariable
 
 from guardkit._dynamo.tree import Stack
-from guardkit._strict.additions import Additions, Read, describe
+from guardkit._strict.additions import Additions, Place, Read, describe
 
 dynamo: Any = dynamo_guards  # Its stubs do not match the functions that install relations.
 
@@ -43,18 +43,18 @@ def _has_identity(additions: Additions, read: Read) -> bool:
     return not is_literal and not issubclass(type(value), settled) and additions.is_lasting(read)
 
 
-def _require_same(additions: Additions, first: Read, second: Read, stack: Stack) -> None:
-    managers = [additions.dict_place(read).manager for read in (first, second)]
+def _require_same(places: list[Place], stack: Stack) -> None:
+    first, second = places
     text = describe(f"{first.name} is {second.name}")
-    dynamo.install_object_aliasing_guard(*managers, text, stack)
+    dynamo.install_object_aliasing_guard(first.manager, second.manager, text, stack)
 
 
-def _require_distinct(additions: Additions, reads: list[Read], stack: Stack) -> None:
-    names = [read.name for read in reads]
-    managers = [additions.place(read).manager for read in reads]
+def _require_distinct(places: list[Place], stack: Stack) -> None:
+    names = [place.name for place in places]
     text = describe(f"no two of {', '.join(names)} are one object")
-    dynamo.install_no_tensor_aliasing_guard(managers, names, text, stack)
-    vars(additions.builder.guard_manager).setdefault("distinct_in_strict_mode", []).append(names)
+    dynamo.install_no_tensor_aliasing_guard([place.manager for place in places], names, text, stack)
+    guards = places[0].additions.builder.guard_manager
+    vars(guards).setdefault("distinct_in_strict_mode", []).append(names)
 
 
 def _tracked(additions: Additions) -> Iterable[list[Read]]:
@@ -99,7 +99,7 @@ def _partition(additions: Additions) -> None:
         first = next((read for read in same if read.guards), same[0])
         for other in same:
             if is_from_local_source(other.source) != is_from_local_source(first.source):
-                _require_same(additions, first, other, first.stack)
+                _require_same(list(map(additions.dict_place, (first, other))), first.stack)
         groups[_sort_of(first)].append(first)
         if any(read.name in written for read in same):
             modified.add(first)
@@ -107,7 +107,7 @@ def _partition(additions: Additions) -> None:
         if all(not _PINNING_GUARDS.isdisjoint(read.guards) for read in group):
             continue
         if len(reads := _must_differ(additions, group, modified)) > 1:
-            _require_distinct(additions, reads, None)
+            _require_distinct(list(map(additions.place, reads)), None)
 
 
 def _comparisons(additions: Additions) -> None:
@@ -115,11 +115,14 @@ def _comparisons(additions: Additions) -> None:
         first, second = additions.read(left), additions.read(right)
         if not first or not second or first is second:
             continue
-        if _has_identity(additions, first) and _has_identity(additions, second):
-            if first.value is second.value:
-                _require_same(additions, first, second, stack)
-            else:
-                _require_distinct(additions, [first, second], stack)
+        if (left, right) in additions.notes.value_identities:
+            locate = additions.twin
+        elif _has_identity(additions, first) and _has_identity(additions, second):
+            locate = additions.place
+        else:
+            continue
+        require = _require_same if first.value is second.value else _require_distinct
+        require([locate(first), locate(second)], stack)
 
 
 def _cells(additions: Additions) -> None:
@@ -134,9 +137,9 @@ def _cells(additions: Additions) -> None:
     assigned = [same for same in cells.values() if any(read.name in written for read in same)]
     for first, *others in assigned:
         for other in others:
-            _require_same(additions, first, other, None)
+            _require_same(list(map(additions.dict_place, (first, other))), None)
     if assigned and len(cells) > 1:
-        _require_distinct(additions, [same[0] for same in cells.values()], None)
+        _require_distinct([additions.place(same[0]) for same in cells.values()], None)
 
 
 def explain_duplicates() -> None:

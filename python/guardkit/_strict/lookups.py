@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 import threading
 import types
 from typing import Any
@@ -45,8 +46,21 @@ def _keys(additions: Additions) -> None:
 
 def _require_unset(additions: Additions, read: Read, name: str, stack: Stack) -> None:
     """For an attribute that has no place in a dict that a guard could watch."""
-    if not hasattr(type(read.value), "__getattr__") and not hasattr(read.value, name):
-        additions.place(read).blaming(stack).require_no_attribute(name)
+
+    def is_unset(value: object) -> bool:
+        """Unlike hasattr(), this does not ask __getattr__."""
+        try:
+            type(value).__getattribute__(value, name)
+        except AttributeError:
+            return True
+        return False
+
+    if is_unset(read.value):
+        place = additions.place(read).blaming(stack)
+        if hasattr(type(read.value), "__getattr__"):
+            place.require(is_unset, f"has no {name} of its own")
+        else:
+            place.require_no_attribute(name)
 
 
 def _attributes(additions: Additions) -> None:
@@ -91,6 +105,11 @@ def _environment(additions: Additions) -> None:
         _require_entry(place.blaming(stack), os.fsencode(name))
 
 
+def _imports(additions: Additions) -> None:
+    for name, stack in additions.notes.imports.items():
+        _require_entry(additions.constant(sys.modules, "sys.modules").blaming(stack), name)
+
+
 def close(additions: Additions) -> None:
-    for add in (_keys, _attributes, _globals, _environment):
+    for add in (_keys, _attributes, _globals, _environment, _imports):
         add(additions)

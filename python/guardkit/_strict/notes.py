@@ -27,9 +27,12 @@ class Notes:
     # The namespace and the name of each global that Dynamo takes to stay as it is, or absent.
     globals: dict[tuple[int, str], tuple[dict[str, Any], Stack]] = field(default_factory=dict)
     environment: dict[str | bytes, Stack] = field(default_factory=dict)
+    imports: dict[str, Stack] = field(default_factory=dict)
     subclass_tests: dict[tuple[int, int], tuple[type, type, Stack]] = field(default_factory=dict)
     instance_tests: dict[tuple[Source, int], tuple[type, Stack]] = field(default_factory=dict)
     identity_tests: dict[tuple[Source, Source], Stack] = field(default_factory=dict)
+    # Those of them that are between values, such as tuples, and were answered in Dynamo's place.
+    value_identities: set[tuple[Source, Source]] = field(default_factory=set)
 
 
 ANY_KEY = object()

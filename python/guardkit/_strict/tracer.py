@@ -1,11 +1,12 @@
-"""Observes Dynamo's tracer. An observer leaves the graph alone, and realizes no lazy variable."""
+"""Observes Dynamo's tracer.
+
+An observer leaves the graph alone, and realizes no lazy variable that Dynamo would not.
+"""
 
 import collections
 import contextlib
-import dis
 import enum
-import functools
-import inspect
+import importlib.util
 import operator
 import os
 import sys
@@ -27,8 +28,7 @@ from guardkit._dynamo import versions
 from guardkit._dynamo.tree import Stack
 from guardkit._strict import retracing
 from guardkit._strict.notes import ANY_KEY, Notes
-
-_Observer = Callable[..., None]
+from guardkit._strict.patches import Patches
 
 # By the set of Dynamo's guards that they go with. A restarted trace has a new one.
 _notes: weakref.WeakKeyDictionary[object, Notes] = weakref.WeakKeyDictionary()
@@ -184,6 +184,15 @@ def _on_global(notes: Notes, tx: Any, instruction: Any) -> None:
         _note_global(notes, tx.f_globals, name)
 
 
+def _on_import(notes: Notes, tx: Any, instruction: Any) -> None:
+    level, members = (each.as_python_constant() for each in tx.stack[-2:])
+    with contextlib.suppress(ImportError):  # Dynamo goes on to meet it too.
+        package = tx.calc_package() if level else None
+        name = importlib.util.resolve_name("." * level + instruction.argval, package)
+        for each in (name,) if members else (name, name.partition(".")[0]):
+            notes.imports.setdefault(each, _stack())
+
+
 def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *rest: Any) -> None:
     for each in rest:
         callee: Any = each.vt if isinstance(each, LocalGeneratorFunctionVariable) else each
@@ -203,18 +212,33 @@ def _classes_in(classinfo: object) -> Iterator[type]:
         yield cls
 
 
-def _note_identity_test(notes: Notes, left: Any, right: Any) -> None:
-    if left.source and right.source:
-        notes.identity_tests.setdefault((left.source, right.source), _stack())
+def _decide_identity(notes: Notes, tx: Any, left: Any, right: Any) -> bool | None:
+    """None leaves the answer to Dynamo."""
+    if not left.source or not right.source:
+        return None
+    pair = retracing.guardable(left.source), retracing.guardable(right.source)
+    notes.identity_tests.setdefault(pair, _stack())
+    is_value = _class_of(left) is _class_of(right) and retracing.is_copied(_class_of(left))
+    answer = retracing.are_identical(tx, *pair) if is_value else None
+    if answer is not None:
+        notes.value_identities.add(pair)
+    return answer
 
 
-def _on_is(notes: Notes, tx: Any, instruction: Any) -> None:
-    _note_identity_test(notes, *tx.stack[-2:])
+def _instead_of_is(notes: Notes, tx: Any, instruction: Any) -> bool | None:
+    if (answer := _decide_identity(notes, tx, *tx.stack[-2:])) is not None:
+        tx.stack[-2:] = [variables.ConstantVariable.create(answer != bool(instruction.argval))]
+    return answer
+
+
+def _instead_of_builtin(notes: Notes, builtin: Any, tx: Any, args: Any, *_: Any) -> Any:
+    is_test = len(args) == 2 and builtin.fn in (operator.is_, operator.is_not)
+    if not is_test or (answer := _decide_identity(notes, tx, *args)) is None:
+        return None
+    return variables.ConstantVariable.create(answer == (builtin.fn is operator.is_))
 
 
 def _after_builtin(notes: Notes, builtin: Any, tx: Any, args: Any, *_: Any) -> None:
-    if len(args) == 2 and builtin.fn in (operator.is_, operator.is_not):
-        _note_identity_test(notes, *args)
     if len(args) != 2 or builtin.fn not in (isinstance, issubclass):
         return
     subject, classinfo = args
@@ -229,72 +253,18 @@ def _after_builtin(notes: Notes, builtin: Any, tx: Any, args: Any, *_: Any) -> N
                 notes.instance_tests.setdefault((subject.source, id(base)), (base, _stack()))
 
 
-class _Hooks:
-    """Gathers every replacement before making any, so that a missing method changes nothing."""
-
-    def __init__(self, is_on: Callable[[], bool]) -> None:
-        self._is_on = is_on
-        self.changes: list[Callable[[], None]] = []
-
-    def _tell(self, observer: _Observer, *args: Any) -> None:
-        if self._is_on() and (context := TracingContext.try_get()):
-            guards = context.guards_context.dynamo_guards
-            if guards not in _notes:
-                _notes[guards] = Notes()
-                versions.forget_operators()
-            observer(_notes[guards], *args)
-
-    def _observed(self, method: Any, observer: _Observer, is_after: bool = False) -> Any:
-        # The names of the first three parameters, for callers that pass those by keyword.
-        leading = list(inspect.signature(method).parameters)[:3]
-
-        @functools.wraps(method)
-        def wrapper(*args: Any, **keywords: Any) -> Any:
-            named = [keywords[name] for name in leading[len(args) :] if name in keywords]
-            if not is_after:
-                self._tell(observer, *args, *named)
-            result = method(*args, **keywords)
-            if is_after:
-                self._tell(observer, *args, *named)
-            return result
-
-        return wrapper
-
-    def _replace(self, owner: type, name: str, wrapper: Any) -> None:
-        self.changes.append(lambda: setattr(owner, name, wrapper))
-
-    def before(self, owner: type, name: str, observer: _Observer) -> None:
-        self._replace(owner, name, self._observed(getattr(owner, name), observer))
-
-    def after(self, owner: type, name: str, observer: _Observer) -> None:
-        self._replace(owner, name, self._observed(getattr(owner, name), observer, is_after=True))
-
-    def on_absent_key(self, name: str) -> None:
-        """The method takes the key last, and tells of its absence by False, None or raising."""
-        method = getattr(variables.ConstDictVariable, name)
-
-        @functools.wraps(method)
-        def wrapper(table: Any, *args: Any) -> Any:
-            found = None
-            try:
-                found = method(table, *args)
-            finally:
-                if found is None or found is False:
-                    self._tell(_after_key_lookup, table, args[-1])
-            return found
-
-        self._replace(variables.ConstDictVariable, name, wrapper)
-
-    def before_opcode(self, translator: Any, name: str, observer: _Observer) -> None:
-        table, opcode = translator.dispatch_table, dis.opmap[name]
-        wrapper = self._observed(table[opcode], observer)
-        self.changes.append(lambda: table.__setitem__(opcode, wrapper))
-        for subclass in translator.__subclasses__():
-            self.before_opcode(subclass, name, observer)
+def _tell(observer: Callable[..., Any], *args: Any) -> Any:
+    if not (context := TracingContext.try_get()):
+        return None
+    guards = context.guards_context.dynamo_guards
+    if guards not in _notes:
+        _notes[guards] = Notes()
+        versions.forget_operators()
+    return observer(_notes[guards], *args)
 
 
 def install(is_on: Callable[[], bool]) -> None:
-    hooks = _Hooks(is_on)
+    hooks = Patches(is_on, _tell)
     instance, cls = variables.UserDefinedObjectVariable, variables.UserDefinedClassVariable
     module, tensor = variables.UnspecializedNNModuleVariable, variables.TensorVariable
     get = versions.attribute_reader()
@@ -313,9 +283,10 @@ def install(is_on: Callable[[], bool]) -> None:
     for name in ("mutation", "store_cell"):
         hooks.before(SideEffects, name, _on_write)
     hooks.before(symbolic_convert.InliningInstructionTranslator, "__init__", _on_inlining)
+    hooks.before(variables.BuiltinVariable, "call_function", _instead_of_builtin)
     hooks.after(variables.BuiltinVariable, "call_function", _after_builtin)
     for name in ("__contains__", "maybe_getitem_const", "getitem_const_raise_exception_if_absent"):
-        hooks.on_absent_key(name)
+        hooks.on_absent_key(variables.ConstDictVariable, name, _after_key_lookup)
     table = variables.ConstDictVariable
     hooks.before(table, "install_dict_keys_match_guard", _on_all_keys)
     hooks.before(table, "call_method", _on_dict_method)
@@ -323,8 +294,11 @@ def install(is_on: Callable[[], bool]) -> None:
         hooks.before(table, name, _on_iteration)
     hooks.after(variables.ListVariable, "call_method", _after_list_method)
     hooks.before(_SET, "unpack_var_sequence", _on_set_unpacking)
-    hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "LOAD_GLOBAL", _on_global)
-    hooks.before_opcode(symbolic_convert.InstructionTranslatorBase, "IS_OP", _on_is)
+    translator = symbolic_convert.InstructionTranslatorBase
+    hooks.before_opcode(translator, "LOAD_GLOBAL", _on_global)
+    hooks.before_opcode(translator, "IMPORT_NAME", _on_import)
+    hooks.before_opcode(translator, "IS_OP", _instead_of_is)
+    hooks.before(translator, "import_source", retracing.source_of_module)
+    hooks.before(symbolic_convert, "_import_module", retracing.replaced_module)
     retracing.keep_negative_zero_constant(is_on)
-    for change in hooks.changes:
-        change()
+    hooks.apply()
