@@ -7,6 +7,7 @@ replicas, waiting for the GPU and dropping them, and is the median of the rounds
 import copy
 import platform
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -16,7 +17,7 @@ import transformers as hf
 import guard_cost
 import guardkit
 
-ROUNDS = 21
+ROUNDS = 51
 LAYERS = (32, 80, 160, 320)
 DEEPCOPY_TARGET = 10
 UPSTREAM_TARGET = 4
@@ -46,7 +47,7 @@ def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-def compare(device: str, detach: bool) -> None:
+def compare(device: str, detach: bool) -> bool:
     model = guard_cost.llama()[0].to(device)
     devices = [device, device]
     if device == "cpu":
@@ -66,9 +67,10 @@ def compare(device: str, detach: bool) -> None:
         f"{device:<7}detach={detach!s:<6}{rival:<15}{theirs:6.1f} ms   guardkit {ours:5.2f} ms"
         f"{theirs / ours:7.1f}x   target {target}x   {verdict(theirs / ours >= target)}"
     )
+    return theirs / ours >= target
 
 
-def growth() -> None:
+def growth() -> bool:
     models = map(llama, LAYERS)
     variants = [lambda model=model: guardkit.replicate(model, ["cpu", "cpu"]) for model in models]
     times = median_ms(*variants, wait=torch.cpu.synchronize)
@@ -79,19 +81,20 @@ def growth() -> None:
         f"a layer of {LAYERS[-1]} costs {ratio:.2f}x one of {LAYERS[0]}   "
         f"target linear (at most {GROWTH_LIMIT}x)   {verdict(ratio <= GROWTH_LIMIT)}"
     )
+    return ratio <= GROWTH_LIMIT
 
 
-def main() -> None:
+def main() -> int:
     torch.set_num_threads(1)
     gpu = torch.cuda.get_device_name(0) if torch.cuda.is_available() else None
     print(f"CPython {platform.python_version()}, PyTorch {torch.__version__}, {gpu or 'no GPU'}")
-    for device in ("cpu", "cuda:0") if gpu else ("cpu",):
-        for detach in (False, True):
-            compare(device, detach)
+    devices = ("cpu", "cuda:0") if gpu else ("cpu",)
+    met = [compare(device, detach) for device in devices for detach in (False, True)]
     if not gpu:
         print(f"cuda:0 not run   target {UPSTREAM_TARGET}x upstream")
-    growth()
+    met.append(growth())
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

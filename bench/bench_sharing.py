@@ -117,11 +117,7 @@ def on_cpu() -> bool:
     met = [
         compare("Fresh 4 KiB tensor", 4, trips(small, 100)),
         compare("4 KiB tensor that was sent before", 4, trips_of_one(small, 100)),
-        compare(
-            "4 KiB tensor after share_memory_()",
-            4,
-            trips_of_one(moved, 100),
-        ),
+        compare("4 KiB tensor after share_memory_()", 4, trips_of_one(moved, 100)),
         compare("State dict of 300 fresh 4 KiB tensors", 10, trips(state, 2)),
         compare("Fresh 64 MiB tensor", 1, trips(lambda: torch.ones(16 * MIB), 2)),
     ]

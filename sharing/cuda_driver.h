@@ -16,44 +16,37 @@ typedef struct gk_cuda_uuid {
 } gk_cuda_uuid;
 
 /* Name, the suffix of its symbol, and parameters. Each returns a CUresult, zero for success.
- * Contexts, streams, events, modules and functions are `void *`; devices are `int`. */
-#define GK_CUDA_CALLS(X)                                                                     \
-    X(cuInit, "", (unsigned))                                                                \
-    X(cuGetErrorString, "", (int, const char **))                                            \
-    X(cuDeviceGetCount, "", (int *))                                                         \
-    X(cuDeviceGet, "", (int *, int))                                                         \
-    X(cuDeviceGetUuid, "_v2", (gk_cuda_uuid *, int))                                         \
-    X(cuDevicePrimaryCtxRetain, "", (void **, int))                                          \
-    X(cuCtxPushCurrent, "_v2", (void *))                                                     \
-    X(cuCtxPopCurrent, "_v2", (void **))                                                     \
-    X(cuCtxGetDevice, "", (int *))                                                           \
-    X(cuCtxSynchronize, "", (void))                                                          \
-    X(cuMemAlloc, "_v2", (gk_cuda_address *, size_t))                                        \
-    X(cuMemFree, "_v2", (gk_cuda_address))                                                   \
-    X(cuMemGetAddressRange, "_v2", (gk_cuda_address *, size_t *, gk_cuda_address))           \
-    X(cuPointerGetAttribute, "", (void *, int, gk_cuda_address))                             \
-    X(cuMemcpyHtoD, "_v2", (gk_cuda_address, const void *, size_t))                          \
-    X(cuMemcpyDtoH, "_v2", (void *, gk_cuda_address, size_t))                                \
-    X(cuMemcpyDtoD, "_v2", (gk_cuda_address, gk_cuda_address, size_t))                       \
-    X(cuMemcpyPeer, "", (gk_cuda_address, void *, gk_cuda_address, void *, size_t))          \
-    X(cuIpcGetMemHandle, "", (gk_cuda_handle *, gk_cuda_address))                            \
-    X(cuIpcOpenMemHandle, "_v2", (gk_cuda_address *, gk_cuda_handle, unsigned))              \
-    X(cuIpcCloseMemHandle, "", (gk_cuda_address))                                            \
-    X(cuEventCreate, "", (void **, unsigned))                                                \
-    X(cuEventDestroy, "_v2", (void *))                                                       \
-    X(cuEventRecord, "", (void *, void *))                                                   \
-    X(cuEventSynchronize, "", (void *))                                                      \
-    X(cuIpcGetEventHandle, "", (gk_cuda_handle *, void *))                                   \
-    X(cuIpcOpenEventHandle, "", (void **, gk_cuda_handle))                                   \
-    X(cuStreamQuery, "", (void *))                                                           \
-    X(cuStreamSynchronize, "", (void *))                                                     \
-    X(cuStreamWaitEvent, "", (void *, void *, unsigned))                                     \
-    X(cuModuleLoadData, "", (void **, const void *))                                         \
-    X(cuModuleUnload, "", (void *))                                                          \
-    X(cuModuleGetFunction, "", (void **, void *, const char *))                              \
-    X(cuLaunchKernel, "",                                                                    \
-      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, \
-       void **, void **))
+ * Contexts, streams and events are `void *`; devices are `int`. */
+#define GK_CUDA_CALLS(X)                                                            \
+    X(cuInit, "", (unsigned))                                                       \
+    X(cuGetErrorString, "", (int, const char **))                                   \
+    X(cuDeviceGetCount, "", (int *))                                                \
+    X(cuDeviceGet, "", (int *, int))                                                \
+    X(cuDeviceGetUuid, "_v2", (gk_cuda_uuid *, int))                                \
+    X(cuDevicePrimaryCtxRetain, "", (void **, int))                                 \
+    X(cuCtxPushCurrent, "_v2", (void *))                                            \
+    X(cuCtxPopCurrent, "_v2", (void **))                                            \
+    X(cuCtxGetDevice, "", (int *))                                                  \
+    X(cuCtxSynchronize, "", (void))                                                 \
+    X(cuMemAlloc, "_v2", (gk_cuda_address *, size_t))                               \
+    X(cuMemFree, "_v2", (gk_cuda_address))                                          \
+    X(cuMemGetAddressRange, "_v2", (gk_cuda_address *, size_t *, gk_cuda_address))  \
+    X(cuPointerGetAttribute, "", (void *, int, gk_cuda_address))                    \
+    X(cuMemcpyHtoD, "_v2", (gk_cuda_address, const void *, size_t))                 \
+    X(cuMemcpyDtoH, "_v2", (void *, gk_cuda_address, size_t))                       \
+    X(cuMemcpyDtoD, "_v2", (gk_cuda_address, gk_cuda_address, size_t))              \
+    X(cuMemcpyPeer, "", (gk_cuda_address, void *, gk_cuda_address, void *, size_t)) \
+    X(cuIpcGetMemHandle, "", (gk_cuda_handle *, gk_cuda_address))                   \
+    X(cuIpcOpenMemHandle, "_v2", (gk_cuda_address *, gk_cuda_handle, unsigned))     \
+    X(cuIpcCloseMemHandle, "", (gk_cuda_address))                                   \
+    X(cuEventCreate, "", (void **, unsigned))                                       \
+    X(cuEventDestroy, "_v2", (void *))                                              \
+    X(cuEventRecord, "", (void *, void *))                                          \
+    X(cuEventSynchronize, "", (void *))                                             \
+    X(cuIpcGetEventHandle, "", (gk_cuda_handle *, void *))                          \
+    X(cuIpcOpenEventHandle, "", (void **, gk_cuda_handle))                          \
+    X(cuStreamQuery, "", (void *))                                                  \
+    X(cuStreamWaitEvent, "", (void *, void *, unsigned))
 
 typedef struct gk_cuda {
 #define GK_ROW(name, suffix, parameters) int(*name) parameters;

@@ -27,6 +27,15 @@ def test_frozen_and_unused_parameters_get_no_gradient():
     assert_close(network[0].weight.grad, torch.full((4, 4), 2.0))
 
 
+def test_the_hook_of_an_unused_parameter_gets_a_tensor():
+    network = mlp()
+    for layer in network[::2]:
+        layer.bias.register_hook(lambda gradient: 2 * gradient)
+    replicate(network, TWICE)[1][0](torch.ones(4)).sum().backward()
+    assert [layer.bias.grad.tolist() for layer in network[::2]] == [[2] * 4, [0] * 2]
+    assert network[2].weight.grad is None
+
+
 def test_a_buffer_that_requires_a_gradient_is_linked(devices):
     scale = torch.ones(2, device=devices[0], requires_grad=True)
     network = holding(count=torch.ones(2, device=devices[0]), scale=scale)

@@ -83,6 +83,13 @@ def test_a_script_child(devices, compile_child, tmp_path):
 
 
 @needs_script
+@pytest.mark.parametrize("pick", [lambda net: net[0], lambda net: next(iter(net))])
+def test_a_scripted_container_hands_out_its_own_children(pick):
+    network = torch.jit.script(mlp().double())
+    assert_stands_in(network, TWICE, floats(3, 4), lambda module, x: pick(module)(x))
+
+
+@needs_script
 def test_a_scripted_lstm():
     class Recurrent(nn.Module):
         def __init__(self):

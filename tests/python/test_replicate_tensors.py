@@ -122,9 +122,10 @@ class Tagged(torch.Tensor):
         torch.eye(3).to_sparse(),
         torch.tensor([1 + 2j]).conj(),
         torch.tensor([1 + 2j]).conj().imag,
+        torch.tensor([1 + 2j, 3 + 4j]).conj().imag,
         torch.ones(2).as_subclass(Tagged),
     ],
-    ids=["sparse", "conjugate", "negative", "subclass"],
+    ids=["sparse", "conjugate", "negative", "negative with gaps", "subclass"],
 )
 def test_tensors_that_are_more_than_their_bytes(devices, tensor):
     for replica in replicate(holding(value=tensor.to(devices[0])), devices):

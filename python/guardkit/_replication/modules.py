@@ -3,13 +3,13 @@
 import contextlib
 import enum
 import weakref
-from types import MemberDescriptorType
+from types import MemberDescriptorType, MethodType
 from typing import Any
 
 import torch
 from torch.fx import GraphModule
 from torch.jit import _script
-from torch.nn import Module, RNNBase
+from torch.nn import Module, ModuleDict, ModuleList, RNNBase, Sequential
 from torch.nn.modules.lazy import LazyModuleMixin
 
 from guardkit._replication.refusal import Refusal
@@ -107,6 +107,16 @@ def _wire_flat_weights(copy: Any, replica: int, parameters: dict[str, Any]) -> N
         copy.flatten_parameters()  # Into cuDNN's layout, which the first replica aliases.
 
 
+def _wire_container_methods(copy: Module, children: dict[str, Any]) -> None:
+    """A scripted container indexes and iterates by methods of the plain one that it came from."""
+    for key, value in vars(copy).items():
+        source = value.__self__ if isinstance(value, MethodType) else None
+        if isinstance(source, Sequential | ModuleList | ModuleDict) and key == value.__name__:
+            container = object.__new__(type(source))
+            vars(container).update(vars(source), _modules=children)
+            vars(copy)[key] = MethodType(value.__func__, container)
+
+
 def wire_module(
     copy: Module,
     replica: int,
@@ -120,5 +130,6 @@ def wire_module(
         for table, items in zip(copy_tables, (children, parameters, buffers), strict=True):
             for key, value in items.items():
                 table[key] = value
+        _wire_container_methods(copy, children)
     if isinstance(copy, RNNBase) or (script and hasattr(copy, "_flat_weights_names")):
         _wire_flat_weights(copy, replica, parameters)

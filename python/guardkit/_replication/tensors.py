@@ -1,4 +1,4 @@
-"""Carries out the library's broadcasts with PyTorch's allocator and autograd.
+"""Carries out the library's broadcasts with PyTorch's allocator.
 
 No copy is a view of a bucket. Each has a storage and a version counter of its own, so a change to
 one buffer does not invalidate what autograd saved of its neighbours, and the compiler sees the same
@@ -6,23 +6,23 @@ inputs in every replica.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress
 from operator import attrgetter
-from typing import Any
 
 import torch
 from torch import Tensor, UntypedStorage
 from torch.nn.parameter import Parameter, is_lazy
 
+from guardkit._replication.gradients import link
 from guardkit._replication.refusal import Refusal
 
 # Those that _foreach_copy_ takes on every device.
-_COMPLEX_DTYPES = (torch.complex64, torch.complex128)
-_REAL_DTYPES = frozenset(
+_PACKED_DTYPES = frozenset(
     (
         *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
-        *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
+        *(torch.complex64, torch.complex128, torch.bool),
+        *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     )
 )
 # Without the checks that UntypedStorage makes in Python, which cost as much as the slicing.
@@ -44,15 +44,12 @@ def _is_dense(tensor: Tensor) -> bool:
 
 
 def _is_strided_memory(tensor: Tensor) -> bool:
-    """Whether its dtype, sizes, strides and bytes say all there is to it."""
+    """Whether `copy_` into new memory of its dtype, sizes and strides makes its equal."""
     return (
         (type(tensor) is Parameter or type(tensor) is Tensor)
         and tensor.layout is torch.strided
-        and (
-            tensor.dtype in _REAL_DTYPES
-            or (tensor.dtype in _COMPLEX_DTYPES and not tensor.is_conj())
-        )
-        and not (tensor.is_nested or tensor.is_neg())
+        and tensor.dtype in _PACKED_DTYPES
+        and not tensor.is_nested
     )
 
 
@@ -139,31 +136,6 @@ def _send_bucket(
         yield _carve(UntypedStorage(size, device=device).copy_(packed), tensors, offsets)
 
 
-def _sum(gradients: Sequence[Tensor | None], device: torch.device) -> Tensor | None:
-    terms = [gradient.to(device) for gradient in gradients if gradient is not None]
-    # A sparse tensor can be added to a dense one, but not the other way round.
-    terms.sort(key=attrgetter("is_sparse"))
-    return sum(terms[1:], terms[0]) if terms else None
-
-
-class _Link(torch.autograd.Function):
-    """Makes the copies, replica by replica, functions of the originals."""
-
-    @staticmethod
-    def forward(ctx: Any, copies: list[Tensor], *originals: Tensor) -> tuple[Tensor, ...]:
-        ctx.set_materialize_grads(False)  # A parameter that no replica used gets no gradient.
-        ctx.device, ctx.count = originals[0].device, len(originals)
-        return tuple(copies)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
-        return None, *(_sum(gradients[i :: ctx.count], ctx.device) for i in range(ctx.count))
-
-
-# Without Function.apply's look at each argument for the wrappers of torch.func.
-_link = super(torch.autograd.Function, _Link).apply  # type: ignore[misc]
-
-
 def broadcast(
     names: list[str],
     tensors: list[Tensor],
@@ -189,7 +161,7 @@ def broadcast(
                 copies[replica * count + i] = copy
     if any(linked) and torch.is_grad_enabled():
         chosen = linked * len(devices)
-        outputs = _link(list(compress(copies, chosen)), *compress(tensors, linked))
+        outputs = link(list(compress(copies, chosen)), list(compress(tensors, linked)))
         for i, output in zip(compress(range(len(copies)), chosen), outputs, strict=True):
             copies[i] = output
     return copies
