@@ -250,7 +250,7 @@ static bool has_byte_at(int socket, int offset) {
 static gk_status peek_filler(const transfer *t, int offset, gk_message *message, bool *peeked) {
     gk_status status = GK_OK;
     for (int i = 0; status == GK_OK && i < FILLER_PAUSES && !has_byte_at(t->socket, offset); i++) {
-        poll(NULL, 0, PAUSE_MILLISECONDS);
+        poll(&(struct pollfd){t->socket, POLLRDHUP, 0}, 1, PAUSE_MILLISECONDS);
         status = go_on(t);
     }
     *peeked =
