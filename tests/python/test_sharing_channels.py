@@ -71,13 +71,22 @@ def train(index, model, steps):
             parameter.grad = None
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_hogwild_trains_the_parents_model(method):
+def train_together(method):
     model = torch.nn.Linear(2, 1)
     if method == "fork":
         model.share_memory()
     mp.spawn(train, (model, 200), nprocs=2, start_method=method)
     torch.testing.assert_close(model.weight.detach(), torch.ones(1, 2), atol=0.01, rtol=0)
+
+
+def test_hogwild_trains_the_parents_model_under_spawn():
+    train_together("spawn")
+
+
+def test_hogwild_trains_the_parents_model_under_fork():
+    # The parent must be fresh. Once a CUDA build has entered a fake mode, autograd runs threads for
+    # fake GPUs, which do not survive a fork, with torch.multiprocessing either.
+    run(train_together, "fork", context=mp.get_context("spawn"))
 
 
 def test_spawn_reports_a_childs_exception():
