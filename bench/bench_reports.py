@@ -15,12 +15,13 @@ import torch
 
 import guard_cost
 import guardkit
-from guardkit._reports import compiles, notes
+from guardkit._reports import compiles, notes, variables
 
 TARGET = 0.02
 REPORTING = [
     (compiles._Compilation, "__init__"),
     (compiles._Compilation, "finish"),
+    (variables, "note_cells"),
     *((notes, name) for name in ("guard_added", "leaf_added", "object_guarded")),
 ]
 

@@ -5,14 +5,6 @@
 
 #include <guardkit/guardkit.h>
 
-#define TRY(call)                 \
-    do {                          \
-        gk_status tried = (call); \
-        if (tried != GK_OK) {     \
-            return tried;         \
-        }                         \
-    } while (0)
-
 enum { FIELDS = 3, GUARDS = 9, MANY = 1100 };
 
 typedef struct made {
@@ -44,10 +36,10 @@ static gk_status create_with_own_operands(gk_builder *builder, gk_guard *guard, 
 static gk_status make_guards(made *m, gk_error *err) {
     static const gk_guard_type custom = {.size = sizeof custom, "custom", create_with_own_operands};
     gk_source_spec scope = {.size = sizeof scope, .type = &gk_source_type_scope, .name = "s"};
-    TRY(gk_source_create(m->runtime, &scope, &m->scope, err));
+    RETURN_IF_FAILED(gk_source_create(m->runtime, &scope, &m->scope, err));
     for (size_t i = 0; i < FIELDS; i++) {
-        TRY(gk_source_field(m->scope, "{}.x", 8 * i, GK_FIELD_I64, i == 2 ? GK_SOURCE_IS_TAG : 0,
-                            &m->fields[i], err));
+        RETURN_IF_FAILED(gk_source_field(m->scope, "{}.x", 8 * i, GK_FIELD_I64,
+                                         i == 2 ? GK_SOURCE_IS_TAG : 0, &m->fields[i], err));
     }
     gk_source *many[MANY];
     for (size_t i = 0; i < MANY; i++) {
@@ -59,14 +51,15 @@ static gk_status make_guards(made *m, gk_error *err) {
     gk_expr_spec expr = {sizeof expr, &node, 1, m->fields, 2, &anything, args, 2};
     gk_tensor_desc scalar = {.size = sizeof scalar};
     gk_tensor_pattern pattern = {.size = sizeof pattern, .like = &scalar};
-    TRY(gk_guard_shape(&expr, (gk_shape_origin){{"a", "b"}, false}, NULL, &m->guards[0], err));
-    TRY(gk_guard_create(&spec, &m->guards[1], err));
-    TRY(gk_guard_present(m->fields[0], &m->guards[2], err));
-    TRY(gk_guard_identical(m->fields[2], args[0], &m->guards[3], err));
-    TRY(gk_guard_same(m->fields[1], m->fields[0], &m->guards[4], err));
-    TRY(gk_guard_distinct(many, MANY, &m->guards[5], err));
-    TRY(gk_guard_predicate(&anything, m->fields, 2, args, 2, &m->guards[6], err));
-    TRY(gk_guard_tensor(m->fields[1], &pattern, &m->guards[7], err));
+    RETURN_IF_FAILED(
+        gk_guard_shape(&expr, (gk_shape_origin){{"a", "b"}, false}, NULL, &m->guards[0], err));
+    RETURN_IF_FAILED(gk_guard_create(&spec, &m->guards[1], err));
+    RETURN_IF_FAILED(gk_guard_present(m->fields[0], &m->guards[2], err));
+    RETURN_IF_FAILED(gk_guard_identical(m->fields[2], args[0], &m->guards[3], err));
+    RETURN_IF_FAILED(gk_guard_same(m->fields[1], m->fields[0], &m->guards[4], err));
+    RETURN_IF_FAILED(gk_guard_distinct(many, MANY, &m->guards[5], err));
+    RETURN_IF_FAILED(gk_guard_predicate(&anything, m->fields, 2, args, 2, &m->guards[6], err));
+    RETURN_IF_FAILED(gk_guard_tensor(m->fields[1], &pattern, &m->guards[7], err));
     return gk_guard_overlap(NULL, m->fields, 3, 2, &m->guards[8], err);
 }
 
@@ -77,30 +70,32 @@ static gk_status describe_guards(made *m, gk_error *err) {
         gk_status status = gk_guard_update_export_info(m->guards[0], &update, err);
         const gk_export_info *info = gk_guard_export_info(m->guards[0]);
         cr_assert_eq(info ? info->code_count : 0, COUNT_OF(code) * (i + (status == GK_OK)));
-        TRY(status);
+        RETURN_IF_FAILED(status);
     }
-    TRY(gk_guard_format(m->guards[0], GK_GUARD_LONG, &m->texts[0], err));
-    TRY(gk_guard_shape_format(m->guards[0], &m->texts[1], err));
+    RETURN_IF_FAILED(gk_guard_format(m->guards[0], GK_GUARD_LONG, &m->texts[0], err));
+    RETURN_IF_FAILED(gk_guard_shape_format(m->guards[0], &m->texts[1], err));
     return gk_guards_sort(m->guards, GUARDS, err);
 }
 
 static gk_status change_sets(made *m, gk_error *err) {
-    TRY(gk_guards_context_create(m->runtime, &m->context, err));
-    TRY(gk_guards_context_add_duplicate_inputs(m->context, m->fields[0], m->fields[1], err));
-    TRY(gk_guards_context_add_storage_overlap(m->context, m->fields, FIELDS, 2, err));
+    RETURN_IF_FAILED(gk_guards_context_create(m->runtime, &m->context, err));
+    RETURN_IF_FAILED(
+        gk_guards_context_add_duplicate_inputs(m->context, m->fields[0], m->fields[1], err));
+    RETURN_IF_FAILED(gk_guards_context_add_storage_overlap(m->context, m->fields, FIELDS, 2, err));
     gk_guard_set *set = gk_guards_context_set(m->context);
     for (size_t i = 0; i < GUARDS; i++) {
-        TRY(gk_guards_context_install(m->context, m->guards[i], err));
+        RETURN_IF_FAILED(gk_guards_context_install(m->context, m->guards[i], err));
     }
-    TRY(gk_guard_set_checkpoint(set, &m->checkpoints[0], err));
-    TRY(gk_guard_set_remove_source(set, m->fields[0], err));
-    TRY(gk_guard_set_checkpoint(set, &m->checkpoints[1], err));
-    TRY(gk_checkpoint_diff_guards(m->checkpoints[0], m->checkpoints[1], &m->sets[0], err));
-    TRY(gk_guard_set_difference(set, m->sets[0], &m->sets[1], err));
+    RETURN_IF_FAILED(gk_guard_set_checkpoint(set, &m->checkpoints[0], err));
+    RETURN_IF_FAILED(gk_guard_set_remove_source(set, m->fields[0], err));
+    RETURN_IF_FAILED(gk_guard_set_checkpoint(set, &m->checkpoints[1], err));
+    RETURN_IF_FAILED(
+        gk_checkpoint_diff_guards(m->checkpoints[0], m->checkpoints[1], &m->sets[0], err));
+    RETURN_IF_FAILED(gk_guard_set_difference(set, m->sets[0], &m->sets[1], err));
     const gk_guard_set *removed = m->sets[0];
-    TRY(gk_guard_set_add_all(m->sets[1], &removed, 1, err));
+    RETURN_IF_FAILED(gk_guard_set_add_all(m->sets[1], &removed, 1, err));
     gk_guard_set_clear(set);
-    TRY(gk_guard_set_restore(set, m->checkpoints[0], err));
+    RETURN_IF_FAILED(gk_guard_set_restore(set, m->checkpoints[0], err));
     cr_assert(gk_guard_set_equal(set, m->sets[1]));
     bool equal = false;
     return gk_checkpoint_equal(m->checkpoints[0], m->checkpoints[0], &equal, err);
@@ -113,7 +108,7 @@ static gk_status count_failure(void *count, const gk_failure *failure, gk_error 
 }
 
 static gk_status run_checks(made *m, gk_error *err) {
-    TRY(gk_checks_create(m->sets[1], &m->checks, err));
+    RETURN_IF_FAILED(gk_checks_create(m->sets[1], &m->checks, err));
     int64_t data[FIELDS] = {0};
     int failures = 0;
     gk_value scope = gk_value_pointer(data);

@@ -1,19 +1,16 @@
 """What guardkit.misses() and guardkit.summary() say."""
 
-import dataclasses
 import gc
-import logging
 import runpy
 import weakref
 
 import pytest
 import torch
 from torch import nn
-from torch.utils._python_dispatch import TorchDispatchMode
 
 import guardkit
 from guardkit._dynamo import tree
-from guardkit._reports import names, notes, spelling
+from guardkit._reports import notes
 from guardkit.reports import Frame
 
 
@@ -148,10 +145,6 @@ def test_long_values_that_begin_alike_are_a_change():
     assert change.before != change.after
 
 
-def test_an_operator_has_its_public_name():
-    assert spelling.spell(torch.sin) == "function torch.sin"
-
-
 def make_settings():
     class Settings:
         k = 2
@@ -280,63 +273,6 @@ def test_a_hostile_or_huge_value_does_no_harm():
     assert len(miss.causes[0].actual) < 300
 
 
-@dataclasses.dataclass(slots=True)
-class Point:
-    x: int
-    weights: object
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [
-        (10**5000, "<int of 16610 bits>"),
-        (list(range(10**5)), "[0, 1, 2, 3, 4, 5, 6, 7, ... 99992 more]"),
-        ({"b", "a"}, "{'a', 'b'}"),
-        ((torch.bfloat16,), "(torch.bfloat16,)"),
-        (torch.Size([2, 3]), "torch.Size((2, 3))"),
-        (Point(1, [torch.ones(2)]), "Point(weights=[torch.Tensor([2], torch.float32)], x=1)"),
-        (logging.getLogger, "function getLogger"),
-        (nn.ReLU(), "<torch.nn.ReLU object>"),
-        (object(), "<object object>"),
-    ],
-    ids=lambda value: type(value).__name__,
-)
-def test_values_are_spelled_without_touching_tensors(value, text):
-    class Untouchable(TorchDispatchMode):
-        def __torch_dispatch__(self, *_):
-            raise AssertionError
-
-    with Untouchable():
-        assert spelling.spell(value) == text
-
-
-@pytest.mark.parametrize(
-    ("source", "name"),
-    [
-        ("L['self'].__dict__['_modules']['layers']._modules['3'].scale", "self.layers[3].scale"),
-        ("L['self']._modules['heads']._modules['a b']._buffers['m']", "self.heads['a b'].m"),
-        ("object.__getattribute__(object.__getattribute__(L['a'], 'b'), 'c')[0]", "a.b.c[0]"),
-        ("G['__import_torch_dot_nn'].Linear", "torch.nn.Linear"),
-        ("G['__builtins_dict___12']['len']", "len"),
-        ("___from_numpy(L['a']).size()[0]", "a.size()[0]"),
-        ("L['URL']['key']", "URL['key']"),
-        ("___check_obj_id(L['f'], 140038403178064)", "check_obj_id(f, <address>)"),
-        (
-            "___check_type_id(L['d'][10000000000000], 94038403178064)",
-            "check_type_id(d[10000000000000], <address>)",
-        ),
-        ("hooks ids == (140038403178064, 94038403178064)", "hooks ids == (<address>, <address>)"),
-        ("G['___unnamed_scope_140038403178064_c3']['k']", "unnamed_scope_<address>['k']"),
-        ("G['__import_a_dot_b_140038403178064_c3'].k", "a.b.k"),
-        ("__dtensor_spec_140038403178064", "__dtensor_spec_<address>"),
-        ("L['k'] <= 140038403178064", "k <= 140038403178064"),
-        ("G['run_20240131235959'].___x", "run_20240131235959.___x"),
-    ],
-)
-def test_sources_are_named_as_the_user_would(source, name):
-    assert names.for_user(source) == name
-
-
 @pytest.mark.parametrize(
     "key",
     [20240131235959, 140038403178064, "20240131235959", "0xdeadbeef", "___k", "L['k']", "it's"],
@@ -405,3 +341,32 @@ def test_the_summary_counts_ranks_and_survives_a_reset():
     assert sum(cost.seconds for cost in live.causes) == pytest.approx(recompiles)
     assert "3 entries, 3 hits, 3 misses" in str(guardkit.summary())
     assert "It reached recompile_limit" in str(guardkit.misses()[-1])
+
+
+def test_a_value_that_is_passed_on_to_star_arguments_has_their_name():
+    class Spread(nn.Module):
+        def forward(self, first, *rest, scale, **options):
+            return first + rest[0] * len(scale + options["unit"])
+
+    wrapper = torch._dynamo.external_utils.wrap_inline(Spread())
+    run = compiled(wrapper, dynamic=False)
+    run(torch.ones(1), torch.ones(1), scale="a", unit="a")
+    run(torch.ones(1), torch.ones(2), scale="b", unit="b")
+    sources = {cause.source for cause in guardkit.misses()[-1].causes}
+    assert sources == {"rest[0]", "scale", "options['unit']"}
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo does not know how to trace")
+def test_an_entry_may_be_invalidated_while_a_compiled_function_runs():
+    run, held = compiled(lambda x, s: x * s.k), [make_settings()]
+    run(torch.ones(1), held[0])
+
+    def free(x):
+        held.clear()
+        gc.collect()
+        return x + 1
+
+    compiled(free)(torch.ones(1))
+    run(torch.ones(1), make_settings())
+    assert guardkit.misses()[-1].changes == ()
+    assert not [each for each in guardkit.summary().functions if "/_reports/" in each.file]

@@ -9,6 +9,15 @@
 
 #define ASSERT_OK(call) cr_assert_eq((call), GK_OK, "%s failed", #call)
 
+/* Return from a function that has a gk_status and needs no cleanup. */
+#define RETURN_IF_FAILED(call)      \
+    do {                            \
+        gk_status failure = (call); \
+        if (failure != GK_OK) {     \
+            return failure;         \
+        }                           \
+    } while (0)
+
 /* Any number of threads may use its runtime, whose `host` pointer is this struct. */
 typedef struct test_host {
     gk_runtime *runtime;

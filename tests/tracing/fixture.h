@@ -21,15 +21,6 @@ void set_line(uint32_t line);
 uint32_t lines_of(const gk_traceback *stack);
 uint32_t current_lines(void);
 
-/* Return from a function that has a gk_status and needs no cleanup. */
-#define RETURN_IF_FAILED(call)      \
-    do {                            \
-        gk_status failure = (call); \
-        if (failure != GK_OK) {     \
-            return failure;         \
-        }                           \
-    } while (0)
-
 /* test_each_allocation_failing(), with a fresh context current around `scenario`, which is given
  * that context. */
 void trace_with_each_allocation_failing(test_scenario scenario);
