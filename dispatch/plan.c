@@ -1,5 +1,5 @@
 /* Chooses the evaluators for a check. The program is shared by all threads; the witnesses, the
- * probe and the plan's own scratch belong to whichever check has set `busy`. */
+ * probes and the plan's own scratch belong to whichever check has set `busy`. */
 #include "dispatch/plan.h"
 
 #include "dispatch/probe.h"
@@ -12,16 +12,20 @@ enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
  * with words alone. Any check may be reading it, so it lasts as long as the plan. */
 enum { MOST_SHARED = 8 };
 
+enum { SURVEY_DELAY = 16, SURVEY_PERIOD = 1024 };
+
 struct gk_plan {
     _Atomic(const gk_witness *) shared; /* One of `ever_shared`, or NULL. */
     atomic_bool busy;
     bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
     gk_tier tier;
     gk_site *whole; /* The site that the whole program lies under, once there is one. */
+    uint32_t checks_until_survey;
     gk_run run;
     gk_program program;
     gk_sites sites;
-    gk_probe probe;
+    gk_probes probes;
+    gk_trail trail; /* Of a check that passes. */
     gk_checks *checks;
     const gk_runtime *runtime;
     void *scratch;
@@ -92,7 +96,7 @@ void gk_plan_destroy(gk_plan *plan) {
     }
     for (size_t i = 0; i < plan->shared_count; i++) {
         plan->ever_shared[i]->is_shared = false;
-        gk_witness_destroy(plan->runtime, NULL, plan->ever_shared[i]);
+        gk_witness_destroy(plan->runtime, plan->ever_shared[i]);
     }
     gk_program_clear(plan->runtime, &plan->program);
     gk_free(plan->runtime, plan->scratch);
@@ -108,9 +112,9 @@ size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t ca
     size_t count = 0;
     for (uint32_t i = 0; plan->sites.lessons && i < plan->program.op_count; i++) {
         const gk_site *site = plan->sites.lessons[i].site;
-        for (uint32_t j = 0; site && site->latest && j < site->latest->word_count; j++, count++) {
+        for (uint32_t j = 0; site && site->latest && j < site->latest->words.count; j++, count++) {
             if (count < capacity) {
-                addresses[count] = site->latest->words[j].address;
+                addresses[count] = site->latest->words.items[j].address;
             }
         }
     }
@@ -162,19 +166,17 @@ static bool is_one_tree(const gk_program *program) {
            !program->relation_count;
 }
 
-static inline bool answers_for(const gk_witness *witness, gk_value scope) {
-    return witness && gk_value_identical(witness->key, scope) && gk_witness_holds(witness);
-}
-
 /* Whether one witness answers for the whole program, so that no op need run. */
 static bool holds_outright(gk_plan *plan, gk_value scope) {
     gk_witness *witness = plan->whole ? plan->whole->latest : NULL;
-    if (!witness || witness->hole_count || !answers_for(witness, scope)) {
+    if (!witness || witness->rest.hole_count || !gk_value_identical(witness->key, scope) ||
+        !gk_witness_holds(witness)) {
         return false;
     }
     gk_site_count_hit(plan->whole, witness);
     if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_shared &&
-        !witness->subscriptions && !witness->held && plan->shared_count < MOST_SHARED) {
+        !witness->evidence->subscriptions && !witness->evidence->held &&
+        plan->shared_count < MOST_SHARED) {
         witness->is_shared = true;
         plan->ever_shared[plan->shared_count++] = witness;
     }
@@ -184,8 +186,20 @@ static bool holds_outright(gk_plan *plan, gk_value scope) {
     return true;
 }
 
+/* Lay the trail again from time to time, and soon after the witnesses have changed. */
+static inline void survey(gk_plan *plan) {
+    if (plan->run.wish_count && plan->checks_until_survey > SURVEY_DELAY) {
+        plan->checks_until_survey = SURVEY_DELAY;
+    } else if (plan->checks_until_survey-- == 0) {
+        plan->checks_until_survey = SURVEY_PERIOD;
+        plan->trail.count = 0;
+        gk_trail_add_run(&plan->trail, &plan->run, &plan->sites);
+    }
+}
+
 static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *err) {
     gk_run *run = &plan->run;
+    gk_trail_prefetch(&plan->trail);
     run->sites = &plan->sites;
     gk_verdict verdict = run_program(run, err);
     run->sites = NULL;
@@ -197,6 +211,9 @@ static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *er
         return run_program(run, err);
     }
     outcome->witnesses_held = run->reliance_count;
+    if (verdict == GK_PASS) {
+        survey(plan);
+    }
     for (uint32_t i = 0; verdict == GK_PASS && i < run->wish_count; i++) {
         gk_sites_record(&plan->sites, run->wishes[i].load, run->wishes[i].value);
     }
@@ -211,10 +228,10 @@ static gk_verdict check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outc
     gk_run *run = &plan->run;
     gk_verdict verdict = GK_MISS;
     run->slots[0] = scope;
-    if (!plan->probe.chances || !gk_probe_misses(&plan->probe, run)) {
+    if (!plan->probes.count || !gk_probes_miss(&plan->probes, run)) {
         verdict = uses_witnesses(plan) ? run_witnessed(plan, outcome, err) : run_program(run, err);
         if (verdict == GK_MISS) {
-            gk_probe_aim(&plan->probe, &plan->program, run->failed);
+            gk_probes_aim(&plan->probes, run);
         }
         gk_run_release(run);
     }
@@ -293,7 +310,8 @@ __attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_valu
 }
 
 gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
-    if (!answers_for(atomic_load_explicit(&plan->shared, memory_order_acquire), scope)) {
+    const gk_witness *shared = gk_plan_shared_witness(plan); /* It has no watches. */
+    if (!shared || !gk_value_identical(shared->key, scope) || !gk_words_hold(&shared->words)) {
         return check_by_tier(plan, scope, outcome, err);
     }
     if (outcome) {

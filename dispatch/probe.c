@@ -15,12 +15,11 @@ static bool add_path(gk_probe *probe, const gk_program *program, uint32_t load, 
     return true;
 }
 
-void gk_probe_aim(gk_probe *probe, const gk_program *program, uint32_t failed) {
+static bool aim(gk_probe *probe, const gk_program *program, uint32_t failed) {
     /* The budget also keeps what the probe loads within the room that a run has for it. */
     uint32_t budget = program->op_count / SHORTCUT_RATIO;
     bool reached = true;
-    probe->target = failed;
-    probe->load_count = 0;
+    *probe = (gk_probe){.chances = CHANCES, .target = failed};
     budget = budget < program->load_count ? budget : program->load_count;
     if (failed < program->op_count) {
         bool is_load = gk_op_is_load(&program->ops[failed]);
@@ -34,10 +33,32 @@ void gk_probe_aim(gk_probe *probe, const gk_program *program, uint32_t failed) {
             reached = add_path(probe, program, loads[i], &budget);
         }
     }
-    probe->chances = reached ? CHANCES : 0;
+    return reached;
 }
 
-bool gk_probe_misses(gk_probe *probe, gk_run *run) {
+static void lay_trail(gk_probes *probes, const gk_run *run) {
+    const gk_probe *first = &probes->items[0];
+    probes->trail.count = 0;
+    for (uint32_t i = first->load_count; i-- > 0;) {
+        const gk_op_origin *origin = &run->program->origins[first->loads[i]];
+        gk_trail_add(&probes->trail, origin, sizeof *origin);
+        for (uint32_t op = first->loads[i]; op < origin->gate_end; op++) {
+            gk_trail_add_op(&probes->trail, run, op);
+        }
+    }
+}
+
+void gk_probes_aim(gk_probes *probes, const gk_run *run) {
+    gk_probe probe;
+    if (aim(&probe, run->program, run->failed)) {
+        probes->count += probes->count < GK_MAX_PROBES;
+        memmove(probes->items + 1, probes->items, (probes->count - 1) * sizeof probe);
+        probes->items[0] = probe;
+        lay_trail(probes, run);
+    }
+}
+
+static bool misses(gk_probe *probe, gk_run *run) {
     const gk_program *program = run->program;
     uint64_t effects = *run->effects;
     gk_verdict verdict = GK_PASS;
@@ -59,5 +80,24 @@ bool gk_probe_misses(gk_probe *probe, gk_run *run) {
     /* Code with side effects is slow, and would run twice on every hit. */
     bool had_effects = run->effects != &run->callbacks && *run->effects != effects;
     probe->chances = had_effects ? 0 : probe->chances - 1;
+    return false;
+}
+
+bool gk_probes_miss(gk_probes *probes, gk_run *run) {
+    gk_trail_prefetch(&probes->trail);
+    for (uint32_t i = 0; i < probes->count;) {
+        gk_probe *probe = &probes->items[i];
+        if (misses(probe, run)) {
+            return true;
+        }
+        if (probe->chances) {
+            i++;
+            continue;
+        }
+        memmove(probe, probe + 1, (--probes->count - i) * sizeof *probe);
+        if (i == 0 && probes->count) {
+            lay_trail(probes, run);
+        }
+    }
     return false;
 }

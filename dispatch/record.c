@@ -99,9 +99,9 @@ static void assess(replay *state, uint32_t index, gk_value loaded) {
 static void leave_hole(replay *state, uint32_t index) {
     const gk_program *program = state->sites->program;
     const gk_op *op = &program->ops[index];
-    gk_witness *witness = state->recorder.witness;
+    gk_remainder *rest = &state->recorder.rest;
     uint32_t parent = program->origins[index].parent;
-    gk_hole *last = witness->hole_count ? &witness->holes[witness->hole_count - 1] : NULL;
+    gk_hole *last = rest->hole_count ? &rest->holes[rest->hole_count - 1] : NULL;
     if (last && last->end == index && program->origins[last->begin].parent == parent) {
         last->end = op->end;
     } else {
@@ -143,6 +143,9 @@ static uint32_t replay_op(replay *state, uint32_t index) {
     gk_lesson *lesson = &state->sites->lessons[index];
     gk_value loaded = gk_value_none();
     state->recorder.noted_change = false;
+    if (lesson->strikes >= GK_OUT && op->end - index < GK_LARGE_SUBTREE) {
+        gk_sites_retire(state->sites, index);
+    }
     if (lesson->strikes >= GK_OUT || index < state->ungated_end) {
         leave_hole(state, index);
         return op->end;
@@ -202,7 +205,7 @@ gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_
     }
     gk_free(sites->runtime, state.slots);
     if (witness && !state.proved) {
-        gk_witness_destroy(sites->runtime, sites->watches, witness);
+        gk_witness_destroy(sites->runtime, witness);
         return (gk_recording){.is_empty = true};
     }
     return (gk_recording){witness, false, state.has_split};

@@ -30,9 +30,9 @@ static bool make_room(gk_recorder *recorder, void *items, size_t *capacity, size
     return done;
 }
 
-static void remember_broken(gk_recorder *recorder, const gk_witness *broken) {
-    for (uint32_t i = 0; i < broken->word_count; i++) {
-        set_fact(recorder, &recorder->memory, broken->words[i].address, OLD_WORD, i + 1);
+static void remember_broken(gk_recorder *recorder, const gk_evidence *broken) {
+    for (uint32_t i = 0; i < broken->words.count; i++) {
+        set_fact(recorder, &recorder->memory, broken->words.items[i].address, OLD_WORD, i + 1);
     }
     for (const gk_subscription_block *block = broken->subscriptions; block; block = block->next) {
         for (const gk_subscription *at = block->items; at < block->items + block->count; at++) {
@@ -45,60 +45,67 @@ static void remember_broken(gk_recorder *recorder, const gk_witness *broken) {
 
 bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *runtime, gk_watches *watches,
                        gk_value key, const gk_witness *broken) {
-    *recorder = (gk_recorder){.runtime = runtime, .watches = watches, .broken = broken};
-    recorder->witness = gk_allocate(runtime, 1, sizeof *recorder->witness, NULL);
-    if (!recorder->witness) {
+    *recorder = (gk_recorder){.runtime = runtime, .key = key};
+    recorder->evidence = gk_allocate(runtime, 1, sizeof *recorder->evidence, NULL);
+    if (!recorder->evidence) {
         return false;
     }
-    recorder->witness->key = key;
+    recorder->evidence->watches = watches;
     if (broken) {
-        remember_broken(recorder, broken);
+        recorder->broken = broken->evidence;
+        remember_broken(recorder, broken->evidence);
     }
     return true;
 }
 
 gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     const gk_runtime *runtime = recorder->runtime;
-    gk_witness *witness = recorder->witness;
-    if (!recorder->spoiled && gk_witness_holds(witness)) {
-        witness->whole_words = gk_words_widen(runtime, witness->words, witness->word_count);
+    gk_evidence *evidence = recorder->evidence;
+    gk_witness *witness = NULL;
+    if (!recorder->spoiled && !gk_evidence_is_stale(evidence) && gk_words_hold(&evidence->words)) {
+        gk_words_widen(runtime, &evidence->words);
     }
     for (size_t i = 0; i < recorder->temporary_count; i++) {
         gk_value_release(runtime, recorder->temporaries[i]);
     }
+    if (recorder->spoiled || gk_evidence_is_stale(evidence)) {
+        gk_evidence_release(runtime, evidence);
+    } else {
+        evidence = gk_evidence_share(runtime, evidence);
+        witness = gk_witness_create(runtime, recorder->key, evidence, &recorder->rest);
+    }
+    gk_free(runtime, recorder->rest.holes);
+    gk_free(runtime, recorder->rest.exports);
+    gk_free(runtime, recorder->rest.needed);
     gk_free(runtime, recorder->temporaries);
     gk_pair_map_clear(runtime, &recorder->memory);
     gk_pair_map_clear(runtime, &recorder->watched);
-    if (recorder->spoiled || gk_witness_is_stale(witness)) {
-        gk_witness_destroy(runtime, recorder->watches, witness);
-        return NULL;
-    }
     return witness;
 }
 
 void gk_recorder_add_hole(gk_recorder *recorder, gk_hole hole) {
-    gk_witness *witness = recorder->witness;
-    if (make_room(recorder, &witness->holes, &recorder->hole_capacity, witness->hole_count,
+    gk_remainder *rest = &recorder->rest;
+    if (make_room(recorder, &rest->holes, &recorder->hole_capacity, rest->hole_count,
                   sizeof hole)) {
-        witness->holes[witness->hole_count++] = hole;
+        rest->holes[rest->hole_count++] = hole;
     }
 }
 
 void gk_recorder_add_export(gk_recorder *recorder, gk_export export) {
-    gk_witness *witness = recorder->witness;
-    if (make_room(recorder, &witness->exports, &recorder->export_capacity, witness->export_count,
+    gk_remainder *rest = &recorder->rest;
+    if (make_room(recorder, &rest->exports, &recorder->export_capacity, rest->export_count,
                   sizeof export)) {
-        witness->exports[witness->export_count++] = export;
+        rest->exports[rest->export_count++] = export;
     }
 }
 
 void gk_recorder_add_needed(gk_recorder *recorder, gk_value object) {
-    gk_witness *witness = recorder->witness;
+    gk_remainder *rest = &recorder->rest;
     uint64_t *is_needed = fact(recorder, &recorder->memory, object.as.pointer, NEEDED);
     if (is_needed && !*is_needed &&
-        make_room(recorder, &witness->needed, &recorder->needed_capacity, witness->needed_count,
+        make_room(recorder, &rest->needed, &recorder->needed_capacity, rest->needed_count,
                   sizeof object)) {
-        witness->needed[witness->needed_count++] = object;
+        rest->needed[rest->needed_count++] = object;
         *is_needed = true;
     }
 }
@@ -108,25 +115,25 @@ static bool contradicts(const gk_word *word, uint64_t mask, uint64_t seen) {
 }
 
 void gk_recorder_word(gk_recorder *recorder, const void *address, uint64_t mask, uint64_t seen) {
-    gk_witness *witness = recorder->witness;
+    gk_words *words = &recorder->evidence->words;
     if (!address || (uintptr_t)address % sizeof(uint64_t) != 0) {
         recorder->spoiled = true;
         return;
     }
     uint64_t old = recorder->broken ? gk_pair_map_get(&recorder->memory, address, OLD_WORD) : 0;
-    if (old && contradicts(&recorder->broken->words[old - 1], mask, seen)) {
+    if (old && contradicts(&recorder->broken->words.items[old - 1], mask, seen)) {
         recorder->noted_change = true;
     }
     uint64_t *index = fact(recorder, &recorder->memory, address, WORD);
     if (index && *index) {
-        gk_word *word = &witness->words[*index - 1];
+        gk_word *word = &words->items[*index - 1];
         recorder->spoiled |= contradicts(word, mask, seen);
         word->mask |= mask;
         word->value |= seen & mask;
-    } else if (index && make_room(recorder, &witness->words, &recorder->word_capacity,
-                                  witness->word_count, sizeof(gk_word))) {
-        witness->words[witness->word_count++] = (gk_word){address, mask, seen & mask};
-        *index = witness->word_count;
+    } else if (index && make_room(recorder, &words->items, &recorder->word_capacity, words->count,
+                                  sizeof(gk_word))) {
+        words->items[words->count++] = (gk_word){address, mask, seen & mask};
+        *index = words->count;
     }
 }
 
@@ -146,7 +153,7 @@ void gk_recorder_memory(gk_recorder *recorder, const void *address, const void *
 }
 
 static gk_subscription_block *block_with_room(gk_recorder *recorder) {
-    gk_subscription_block *last = recorder->witness->subscriptions;
+    gk_subscription_block *last = recorder->evidence->subscriptions;
     if (last && last->count < last->capacity) {
         return last;
     }
@@ -160,7 +167,7 @@ static gk_subscription_block *block_with_room(gk_recorder *recorder) {
     }
     block->next = last;
     block->capacity = capacity;
-    return recorder->witness->subscriptions = block;
+    return recorder->evidence->subscriptions = block;
 }
 
 static bool subscribe(gk_recorder *recorder, const void *object, uint64_t key) {
@@ -179,8 +186,8 @@ static bool subscribe(gk_recorder *recorder, const void *object, uint64_t key) {
     gk_subscription *subscription = &block->items[block->count];
     subscription->object = object;
     subscription->key = key;
-    subscription->stale = &recorder->witness->stale;
-    if (!gk_watches_subscribe(recorder->watches, subscription)) {
+    subscription->stale = &recorder->evidence->stale;
+    if (!gk_watches_subscribe(recorder->evidence->watches, subscription)) {
         return false;
     }
     block->count++;
@@ -189,7 +196,7 @@ static bool subscribe(gk_recorder *recorder, const void *object, uint64_t key) {
 }
 
 bool gk_recorder_watch(gk_recorder *recorder, const void *object, uint64_t key) {
-    if (!recorder->watches || !object || !subscribe(recorder, object, GK_WATCH_WHOLE)) {
+    if (!recorder->evidence->watches || !object || !subscribe(recorder, object, GK_WATCH_WHOLE)) {
         return false;
     }
     gk_recorder_pin(recorder, object);
@@ -207,12 +214,12 @@ void gk_recorder_pin(gk_recorder *recorder, const void *object) {
 }
 
 void gk_recorder_hold(gk_recorder *recorder, gk_value object) {
-    gk_witness *witness = recorder->witness;
+    gk_evidence *evidence = recorder->evidence;
     if (gk_recorder_standing(recorder, object.as.pointer) == GK_STANDING_ADDRESS &&
-        make_room(recorder, &witness->held, &recorder->held_capacity, witness->held_count,
+        make_room(recorder, &evidence->held, &recorder->held_capacity, evidence->held_count,
                   sizeof object)) {
         gk_value_retain(recorder->runtime, object);
-        witness->held[witness->held_count++] = object;
+        evidence->held[evidence->held_count++] = object;
         gk_recorder_pin(recorder, object.as.pointer);
     }
 }

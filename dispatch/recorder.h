@@ -7,13 +7,14 @@
 
 struct gk_recorder {
     const gk_runtime *runtime;
-    gk_watches *watches;
-    gk_witness *witness;
-    const gk_witness *broken; /* The witness that this one replaces, if any. */
-    bool spoiled;             /* Memory ran out, or a word changed during the recording. */
-    bool noted_change;        /* A note concerned what broke `broken`. The caller resets it. */
-    gk_pair_map memory;       /* About an address: its word, its old word and its standing. */
-    gk_pair_map watched;      /* About an object and a key. */
+    gk_value key;
+    gk_evidence *evidence;
+    gk_remainder rest;
+    const gk_evidence *broken; /* Of the witness that this one replaces, if any. */
+    bool spoiled;              /* Memory ran out, or a word changed during the recording. */
+    bool noted_change;         /* A note concerned what broke `broken`. The caller resets it. */
+    gk_pair_map memory;        /* About an address: its word, its old word and its standing. */
+    gk_pair_map watched;       /* About an object and a key. */
     gk_value *temporaries;
     size_t temporary_count;
     size_t temporary_capacity;

@@ -137,12 +137,12 @@ static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *w
 
 /* The witness's values are alive now, and perhaps not after the next callback. */
 static inline void take_values(gk_run *run, const gk_witness *witness) {
-    for (uint32_t i = 0; i < witness->export_count; i++) {
-        run->slots[witness->exports[i].slot] = witness->exports[i].value;
+    for (uint32_t i = 0; i < witness->rest.export_count; i++) {
+        run->slots[witness->rest.exports[i].slot] = witness->rest.exports[i].value;
     }
-    for (uint32_t i = 0; i < witness->needed_count; i++) {
-        gk_value_retain(run->runtime, witness->needed[i]);
-        own(run, &witness->needed[i]);
+    for (uint32_t i = 0; i < witness->rest.needed_count; i++) {
+        gk_value_retain(run->runtime, witness->rest.needed[i]);
+        own(run, &witness->rest.needed[i]);
     }
 }
 
@@ -156,13 +156,13 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
                 return GK_PASS;
             }
             gk_reliance *reliance = &run->reliances[inside - 1];
-            if (reliance->next_hole < reliance->witness->hole_count) {
-                const gk_hole *hole = &reliance->witness->holes[reliance->next_hole++];
+            if (reliance->next_hole < reliance->witness->rest.hole_count) {
+                const gk_hole *hole = &reliance->witness->rest.holes[reliance->next_hole++];
                 index = hole->begin;
                 end = hole->end;
                 run->slots[ops[index].input] = hole->input;
             } else {
-                index = reliance->resume;
+                index = ops[reliance->load].end;
                 end = reliance->resume_end;
                 inside = reliance->outer;
             }
@@ -186,7 +186,7 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
         }
         take_values(run, witness);
         run->reliances[run->reliance_count++] =
-            (gk_reliance){witness, *run->effects, 0, inside, op->end, end};
+            (gk_reliance){witness, *run->effects, 0, inside, index, end};
         inside = run->reliance_count;
         index = end;
     }

@@ -12,7 +12,7 @@ typedef struct gk_reliance {
     uint64_t effects; /* The count when it was found to hold. */
     uint32_t next_hole;
     uint32_t outer; /* The reliance whose hole contains it, plus one. */
-    uint32_t resume;
+    uint32_t load;
     uint32_t resume_end;
 } gk_reliance;
 

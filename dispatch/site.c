@@ -31,12 +31,17 @@ void gk_sites_flush(gk_sites *sites, uint32_t load) {
         return;
     }
     for (uint32_t i = 0; i < site->capacity; i++) {
-        gk_witness_destroy(sites->runtime, sites->watches, site->table[i]);
+        gk_witness_destroy(sites->runtime, site->table[i]);
     }
     gk_free(sites->runtime, site->table);
     site->table = NULL;
     site->latest = site->settled = NULL;
     site->capacity = site->count = 0;
+}
+
+void gk_sites_retire(gk_sites *sites, uint32_t load) {
+    gk_sites_flush(sites, load);
+    sites->lessons[load].sleep = UINT32_MAX;
 }
 
 void gk_sites_clear(gk_sites *sites) {
@@ -97,7 +102,8 @@ static gk_witness **place_of(const gk_site *site, gk_value key) {
 }
 
 static bool is_obsolete(const gk_site *site, const gk_witness *witness) {
-    return gk_witness_is_stale(witness) || site->clock - witness->last_use > patience(site);
+    return gk_evidence_is_stale(witness->evidence) ||
+           site->clock - witness->last_use > patience(site);
 }
 
 /* Move the witnesses that may still be of use to a table with room for as many again. */
@@ -121,7 +127,7 @@ static bool sweep(gk_sites *sites, gk_site *site) {
             *place_of(site, old.table[i]->key) = old.table[i];
             site->count++;
         } else {
-            gk_witness_destroy(sites->runtime, sites->watches, old.table[i]);
+            gk_witness_destroy(sites->runtime, old.table[i]);
         }
     }
     gk_free(sites->runtime, old.table);
@@ -131,7 +137,7 @@ static bool sweep(gk_sites *sites, gk_site *site) {
 static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
     if (!gk_site_find(site, witness->key) && site->count * 2 >= site->capacity &&
         !sweep(sites, site)) {
-        gk_witness_destroy(sites->runtime, sites->watches, witness);
+        gk_witness_destroy(sites->runtime, witness);
         return;
     }
     gk_witness **place = place_of(site, witness->key);
@@ -139,7 +145,7 @@ static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
     site->count += !replaced;
     site->latest = *place = witness;
     witness->last_use = site->clock;
-    gk_witness_destroy(sites->runtime, sites->watches, replaced);
+    gk_witness_destroy(sites->runtime, replaced);
 }
 
 static gk_site *open_site(gk_sites *sites, uint32_t load) {

@@ -85,4 +85,8 @@ void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value);
 /* Drop the witnesses at `load`, which a witness above it now covers. */
 void gk_sites_flush(gk_sites *sites, uint32_t load);
 
+/* Keep no more witnesses at `load`, whose subtree is small and keeps changing. Its addresses may
+ * well come back, but looking for their witnesses would take longer than its ops. */
+void gk_sites_retire(gk_sites *sites, uint32_t load);
+
 #endif

@@ -16,15 +16,16 @@ struct gk_watches {
     gk_watches_options options;
     gk_runtime *runtime;
     pthread_mutex_t mutex;
+    gk_evidence *pool;
 };
 
-static void lock(gk_watches *watches) {
+void gk_watches_lock(gk_watches *watches) {
     if (!watches->options.serialized) {
         pthread_mutex_lock(&watches->mutex);
     }
 }
 
-static void unlock(gk_watches *watches) {
+void gk_watches_unlock(gk_watches *watches) {
     if (!watches->options.serialized) {
         pthread_mutex_unlock(&watches->mutex);
     }
@@ -44,8 +45,8 @@ gk_status gk_watches_create(gk_runtime *runtime, const gk_watches_options *optio
         gk_free(runtime, buckets);
         return GK_ERR_NO_MEMORY;
     }
-    *watches =
-        (gk_watches){buckets, FIRST_BUCKET_COUNT, 0, chosen, runtime, PTHREAD_MUTEX_INITIALIZER};
+    *watches = (gk_watches){buckets, FIRST_BUCKET_COUNT,        0,   chosen,
+                            runtime, PTHREAD_MUTEX_INITIALIZER, NULL};
     *out = watches;
     return GK_OK;
 }
@@ -60,6 +61,14 @@ void gk_watches_destroy(gk_watches *watches) {
 
 const gk_watches_options *gk_watches_get_options(const gk_watches *watches) {
     return &watches->options;
+}
+
+const gk_runtime *gk_watches_runtime(const gk_watches *watches) {
+    return watches->runtime;
+}
+
+gk_evidence **gk_watches_pool(gk_watches *watches) {
+    return &watches->pool;
 }
 
 static gk_subscription **bucket_of(const gk_watches *watches, const void *object, uint64_t key) {
@@ -116,7 +125,7 @@ static void grow(gk_watches *watches) {
 }
 
 bool gk_watches_subscribe(gk_watches *watches, gk_subscription *subscription) {
-    lock(watches);
+    gk_watches_lock(watches);
     bool armed = subscription->key != GK_WATCH_WHOLE || !watches->options.arm ||
                  is_armed(watches, subscription->object) ||
                  watches->options.arm(watches->runtime->options.host, subscription->object);
@@ -126,12 +135,12 @@ bool gk_watches_subscribe(gk_watches *watches, gk_subscription *subscription) {
         }
         link_in(watches, subscription);
     }
-    unlock(watches);
+    gk_watches_unlock(watches);
     return armed;
 }
 
 void gk_watches_cancel(gk_watches *watches, gk_subscription *subscriptions, size_t count) {
-    lock(watches);
+    gk_watches_lock(watches);
     for (gk_subscription *at = subscriptions; at < subscriptions + count; at++) {
         if (!at->link) {
             continue;
@@ -142,13 +151,13 @@ void gk_watches_cancel(gk_watches *watches, gk_subscription *subscriptions, size
             watches->options.disarm(watches->runtime->options.host, at->object);
         }
     }
-    unlock(watches);
+    gk_watches_unlock(watches);
 }
 
 /* A subscription fires once. That of a whole object stays linked while the object lives, so that
  * it is disarmed in the end. */
 static void fire(gk_watches *watches, const void *object, uint64_t key, bool for_good) {
-    lock(watches);
+    gk_watches_lock(watches);
     gk_subscription *at = *bucket_of(watches, object, key);
     while ((at = first_match(at, object, key))) {
         atomic_store_explicit(&at->fired, true, memory_order_relaxed);
@@ -158,7 +167,7 @@ static void fire(gk_watches *watches, const void *object, uint64_t key, bool for
         }
         at = at->next;
     }
-    unlock(watches);
+    gk_watches_unlock(watches);
 }
 
 void gk_watches_notify(gk_watches *watches, const void *object, uint64_t key) {

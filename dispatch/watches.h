@@ -17,7 +17,15 @@ typedef struct gk_subscription {
     atomic_bool fired;
 } gk_subscription;
 
+typedef struct gk_evidence gk_evidence;
+
 const gk_watches_options *gk_watches_get_options(const gk_watches *watches);
+const gk_runtime *gk_watches_runtime(const gk_watches *watches);
+
+/* No watch fires while the lock is held. It also protects the pool of evidence.h. */
+void gk_watches_lock(gk_watches *watches);
+void gk_watches_unlock(gk_watches *watches);
+gk_evidence **gk_watches_pool(gk_watches *watches);
 
 /* False if the host cannot watch the object. */
 GK_NODISCARD bool gk_watches_subscribe(gk_watches *watches, gk_subscription *subscription);

@@ -2,9 +2,7 @@
 #ifndef GK_DISPATCH_WITNESS_H
 #define GK_DISPATCH_WITNESS_H
 
-#include "base/runtime.h"
-#include "dispatch/watches.h"
-#include "dispatch/words.h"
+#include "dispatch/evidence.h"
 
 /* Ops that the witness does not cover, and the value that they work on. */
 typedef struct gk_hole {
@@ -19,47 +17,39 @@ typedef struct gk_export {
     uint32_t slot;
 } gk_export;
 
-/* The watches point at their subscriptions, which therefore never move. */
-typedef struct gk_subscription_block {
-    struct gk_subscription_block *next;
-    size_t count;
-    size_t capacity;
-    gk_subscription items[];
-} gk_subscription_block;
-
-/* It owns none of the values but those in `held`: they are alive whenever it holds. */
-typedef struct gk_witness {
-    gk_value key;
-    atomic_bool stale; /* A watch has fired, so it will never hold again. */
-    bool is_shared;    /* Its plan has taken over the destroying of it. */
-    uint32_t word_count;
-    uint32_t hole_count;
-    uint32_t export_count;
-    uint32_t needed_count;
-    gk_word *words;
-    gk_whole_word *whole_words; /* Or NULL. */
+/* What a witness leaves for a run to do. It owns none of these values: they are alive whenever the
+ * witness holds. */
+typedef struct gk_remainder {
     gk_hole *holes;
     gk_export *exports;
     gk_value *needed; /* The objects that a run retains for the holes and the relations. */
+    uint32_t hole_count;
+    uint32_t export_count;
+    uint32_t needed_count;
+} gk_remainder;
+
+/* One block, with the arrays of `rest` at its end, so that one address fetches it all. */
+typedef struct gk_witness {
+    gk_value key;
+    gk_evidence *evidence;
+    gk_words words; /* Borrowed from the evidence. */
+    gk_remainder rest;
+    uint32_t size; /* Of the block, or UINT32_MAX. */
     uint32_t hits;
     uint32_t last_use; /* By the clock of its site. */
-    gk_subscription_block *subscriptions;
-    gk_value *held;
-    size_t held_count;
+    bool is_shared;    /* Its plan has taken over the destroying of it. */
 } gk_witness;
 
-static inline bool gk_witness_is_stale(const gk_witness *witness) {
-    return atomic_load_explicit(&witness->stale, memory_order_acquire);
-}
+/* Takes over `evidence`, and copies `rest`. NULL if memory ran out. Host code: as for destroying.
+ */
+gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_evidence *evidence,
+                              const gk_remainder *rest);
 
 static inline bool gk_witness_holds(const gk_witness *witness) {
-    return !gk_witness_is_stale(witness) &&
-           (witness->whole_words
-                ? gk_whole_words_hold(witness->whole_words, witness->words, witness->word_count)
-                : gk_words_hold(witness->words, witness->word_count));
+    return !gk_evidence_is_stale(witness->evidence) && gk_words_hold(&witness->words);
 }
 
 /* Host code: disarm and release. */
-void gk_witness_destroy(const gk_runtime *runtime, gk_watches *watches, gk_witness *witness);
+void gk_witness_destroy(const gk_runtime *runtime, gk_witness *witness);
 
 #endif

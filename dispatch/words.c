@@ -24,7 +24,7 @@ static inline uint64_t read_word(const gk_word *word) {
 #endif
 }
 
-bool gk_words_hold(const gk_word *words, size_t count) {
+bool gk_masked_words_hold(const gk_word *words, size_t count) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         if ((read_word(&words[i]) & words[i].mask) != words[i].value) {
@@ -38,31 +38,47 @@ bool gk_words_hold(const gk_word *words, size_t count) {
  * this far ahead of the comparisons, which must stay in order. */
 enum { LOOKAHEAD = 64 };
 
-gk_whole_word *gk_words_widen(const gk_runtime *runtime, const gk_word *words, size_t count) {
+void gk_words_widen(const gk_runtime *runtime, gk_words *words) {
+    size_t count = words->count;
     gk_whole_word *whole =
-        count < LOOKAHEAD ? NULL : gk_allocate(runtime, count + LOOKAHEAD, sizeof *whole, NULL);
+        count < LOOKAHEAD ? NULL : gk_allocate(runtime, count, sizeof *whole, NULL);
     for (size_t i = 0; whole && i < count; i++) {
-        uint64_t others = read_word(&words[i]) & ~words[i].mask;
-        whole[i] = (gk_whole_word){words[i].address, words[i].value | others};
-        whole[count + i % LOOKAHEAD].address = &whole->bits; /* Somewhere cheap to prefetch. */
+        const gk_word *word = &words->items[i];
+        whole[i] = (gk_whole_word){word->address, word->value | (read_word(word) & ~word->mask)};
     }
-    return whole;
+    words->whole = whole;
+}
+
+void gk_words_clear(const gk_runtime *runtime, gk_words *words) {
+    gk_free(runtime, words->items);
+    gk_free(runtime, words->whole);
+}
+
+static inline bool whole_word_holds(const gk_whole_word *whole, const gk_word *word) {
+#ifdef READ_MASKED_BYTES_ONLY
+    uint64_t bits = read_word(word);
+#else
+    uint64_t bits = *(const volatile uint64_t *)whole->address;
+#endif
+    return __builtin_expect(bits == whole->bits, 1) || (bits & word->mask) == word->value;
 }
 
 bool gk_whole_words_hold(const gk_whole_word *whole, const gk_word *words, size_t count) {
-    for (size_t i = 0; i < LOOKAHEAD; i++) {
-        __builtin_prefetch(whole[i].address);
+    size_t i = 0;
+#pragma GCC unroll 4
+    for (size_t ahead = 0; ahead < LOOKAHEAD; ahead++) {
+        __builtin_prefetch(whole[ahead].address);
     }
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
+    for (; i < count - LOOKAHEAD; i++) {
         __builtin_prefetch(whole[i + LOOKAHEAD].address);
-#ifdef READ_MASKED_BYTES_ONLY
-        uint64_t bits = read_word(&words[i]);
-#else
-        uint64_t bits = *(const volatile uint64_t *)whole[i].address;
-#endif
-        if (__builtin_expect(bits != whole[i].bits, 0) &&
-            (bits & words[i].mask) != words[i].value) {
+        if (!whole_word_holds(&whole[i], &words[i])) {
+            return false;
+        }
+    }
+#pragma GCC unroll 4
+    for (; i < count; i++) {
+        if (!whole_word_holds(&whole[i], &words[i])) {
             return false;
         }
     }

@@ -1,7 +1,6 @@
 """Dynamo's leaves as guardkit's guards."""
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -88,9 +87,8 @@ def _delegated(call: Call) -> None:
 
 def _saved_tensors_hooks(call: Call, function: Callable[[Any], object]) -> None:
     """The guard looks only at the innermost hooks. So if it passes without any, it always will."""
-    innermost = functools.partial(torch._C._autograd._top_saved_tensors_default_hooks, True)
-    if innermost() is None and function({}):
-        call.guard("unset", innermost, function)
+    if torch._C._autograd._top_saved_tensors_default_hooks(True) is None and function({}):
+        call.guard("saved_tensors_hooks", function)
     else:
         predicate(call, function)
 

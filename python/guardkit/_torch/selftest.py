@@ -91,13 +91,20 @@ def _tensor_fields() -> None:
         _expect(traits(_wrapper(**policy), found.custom_mask), f"{policy} leaves no mark")
 
 
+def _is_unhooked() -> bool:
+    return torch._C._autograd._top_saved_tensors_default_hooks(True) is None
+
+
 def _thread_state() -> None:
     trace = _guards.Trace()
     scope = trace.source(None, "scope", (), "L")
     trace.guard([scope], "no_function_modes", (), None)
     trace.guard([scope], "lambda", (lambda _: torch._C._is_torch_function_all_disabled(),), None)
+    trace.guard([scope], "saved_tensors_hooks", (lambda _: _is_unhooked(),), None)
     check = trace.finish(False, False)
     _expect(check({}), "torch functions could not be turned off")
+    with torch.autograd.graph.saved_tensors_hooks(id, id):  # type: ignore[arg-type]
+        _expect(not check({}), "hooks for saved tensors went unseen")
     _expect(torch._C._is_torch_function_enabled(), "torch functions stayed off")
     with torch.overrides.BaseTorchFunctionMode():
         _expect(not check({}), "a torch function mode went unseen")

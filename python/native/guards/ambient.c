@@ -30,16 +30,9 @@ GKPY_TEST(test_setting) {
     return value == gkpy_object(test->args[2]) ? GK_PASS : ask_as_root(test->args[3], values[0]);
 }
 
-/* (a getter in C++ that only reads, ask): it passes while the getter gives None. */
-GKPY_TEST(test_unset) {
-    PyObject *value = PyObject_CallNoArgs(gkpy_object(test->args[0]));
-    if (value == Py_None) {
-        Py_DECREF(value);
-        return GK_PASS;
-    }
-    Py_XDECREF(value);
-    PyErr_Clear();
-    return ask_as_root(test->args[1], values[0]);
+/* (ask), which is known to pass while there are none. */
+GKPY_TEST(test_saved_tensors_hooks) {
+    return gkpy_torch_has_saved_tensors_hooks() ? ask_as_root(test->args[0], values[0]) : GK_PASS;
 }
 
 const gkpy_leaf gkpy_ambient_leaves[] = {
@@ -47,6 +40,6 @@ const gkpy_leaf gkpy_ambient_leaves[] = {
     GKPY_LEAF("global_state", "o", test_global_state, NULL),
     GKPY_LEAF("no_function_modes", "", test_no_function_modes, NULL),
     GKPY_LEAF("setting", "onoo", test_setting, NULL),
-    GKPY_LEAF("unset", "oo", test_unset, NULL),
+    GKPY_LEAF("saved_tensors_hooks", "o", test_saved_tensors_hooks, NULL),
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };

@@ -2,7 +2,15 @@
  * its key only where that is an exact str, and any other write counts as one to the whole dict. */
 #include "dicts.h"
 
-#define WATCH_KEYS UINT64_C(1) /* Some key is added or deleted. */
+#define WATCH_KEYS UINT64_C(1)   /* Some key is added or deleted. */
+#define WATCH_VALUES UINT64_C(4) /* Any value is replaced. */
+
+/* Few dicts are watched for WATCH_VALUES, so the writes to the others need not look for that. A
+ * flag is never cleared, and stands for every dict that shares it. */
+static bool *may_have_watched_values(const PyObject *dict) {
+    static bool flags[251];
+    return &flags[(uintptr_t)dict % Py_ARRAY_LENGTH(flags)];
+}
 
 static uint64_t watch_of(PyObject *text) {
     return (uint64_t)PyUnicode_Type.tp_hash(text) | 2;
@@ -24,6 +32,8 @@ static int on_event(PyDict_WatchEvent event, PyObject *dict, PyObject *key, PyOb
         gk_watches_notify(gkpy_host.watches, dict, watch_of(key));
         if (changes_keys || gains_shared_key(dict, key)) {
             gk_watches_notify(gkpy_host.watches, dict, WATCH_KEYS);
+        } else if (*may_have_watched_values(dict)) {
+            gk_watches_notify(gkpy_host.watches, dict, WATCH_VALUES);
         }
     } else if (event == PyDict_EVENT_DEALLOCATED) {
         gk_watches_forget(gkpy_host.watches, dict);
@@ -182,10 +192,8 @@ PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_
         return NULL;
     }
     /* An exact str may be used to write under a key of another type that claims to equal it. */
-    bool is_watched = PyUnicode_CheckExact(key)
-                          ? watch(recorder, dict, watch_of(key))
-                          : !PyUnicode_Check(key) && prove_plain_key(recorder, dict, key);
-    if (!is_watched) {
+    *may_have_watched_values(dict) |= !PyUnicode_CheckExact(key);
+    if (!watch(recorder, dict, PyUnicode_CheckExact(key) ? watch_of(key) : WATCH_VALUES)) {
         return NULL;
     }
     gk_recorder_pin(recorder, value);

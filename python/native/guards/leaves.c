@@ -210,9 +210,17 @@ GKPY_PROVE_TEST(prove_no_attribute) {
            GKPY_ABSENT;
 }
 
+static bool has_no_dict(PyObject *object) {
+    PyObject **dict = _PyObject_GetDictPtr(object);
+    return dict && !*dict;
+}
+
 /* (name, ask): a tensor without the attribute that marks its dimensions passes. */
 GKPY_TEST(test_marking) {
-    return lacks_attribute(SUBJECT, gkpy_object(test->args[0]))
+    PyObject *name = gkpy_object(test->args[0]);
+    bool is_bare = Py_TYPE(SUBJECT)->tp_getattro == PyObject_GenericGetAttr &&
+                   !_PyType_Lookup(Py_TYPE(SUBJECT), name) && has_no_dict(SUBJECT);
+    return is_bare || lacks_attribute(SUBJECT, name)
                ? GK_PASS
                : gkpy_ask(gkpy_object(test->args[1]), SUBJECT);
 }

@@ -23,22 +23,25 @@ typedef struct tensor_match {
     int64_t extents[][2]; /* The size and the stride of each dimension. */
 } tensor_match;
 
-static signature signature_of(gkpy_impl impl) {
+static inline signature signature_of(gkpy_impl impl) {
     uint64_t mask = gkpy_torch.layout.dtype_mask | gkpy_torch.layout.device_mask;
     return (signature){*GKPY_IMPL_FIELD(impl, traits) & mask, *GKPY_IMPL_FIELD(impl, keys),
                        *GKPY_IMPL_FIELD(impl, autograd) && gkpy_torch.requires_grad(impl),
                        gkpy_torch.thread_keys};
 }
 
-static bool same_signature(const signature *a, const signature *b) {
-    return memcmp(a, b, sizeof *a) == 0;
+static inline bool same_signature(const signature *a, const signature *b) {
+    /* By fields, as one has just been made: wider loads would wait for its stores. */
+    return a->traits == b->traits && a->keys == b->keys && a->requires_grad == b->requires_grad &&
+           a->thread_keys.words[0] == b->thread_keys.words[0] &&
+           a->thread_keys.words[1] == b->thread_keys.words[1];
 }
 
 static bool fits(int64_t extent, int64_t expected) {
     return extent == expected || expected == ANY_EXTENT;
 }
 
-static bool has_shape(const tensor_match *match, gkpy_shape shape) {
+static inline bool has_shape(const tensor_match *match, gkpy_shape shape) {
     bool matches = shape.rank == (uint64_t)Py_SIZE(match);
     for (uint64_t i = 0; matches && i < shape.rank; i++) {
         matches = fits(shape.sizes[i], match->extents[i][0]) &&
@@ -47,7 +50,8 @@ static bool has_shape(const tensor_match *match, gkpy_shape shape) {
     return matches;
 }
 
-static gk_verdict learn(tensor_match *match, PyObject *tensor, const signature *seen) {
+__attribute__((cold)) static gk_verdict learn(tensor_match *match, PyObject *tensor,
+                                              const signature *seen) {
     const signature *passed = &match->passed;
     if (passed->keys && (((seen->traits ^ passed->traits) & gkpy_torch.layout.dtype_mask) ||
                          seen->requires_grad != passed->requires_grad)) {

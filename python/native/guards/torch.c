@@ -15,13 +15,29 @@ static void (*set_disabled_state)(int state);
 
 /* dlsym() gives the calling thread's instance of a thread-local variable. */
 static const char thread_keys_symbol[] = "_ZN3c104impl26raw_local_dispatch_key_setE";
-static _Thread_local const gkpy_thread_keys *own_keys;
+
+/* The words of a std::deque that point at its first item and past its last. The self-test confirms
+ * them. */
+enum { DEQUE_BEGIN = 2, DEQUE_END = 6 };
+static const uint64_t *(*get_hook_stack)(void);
+
+static _Thread_local struct {
+    const gkpy_thread_keys *keys;
+    const uint64_t *hook_stack;
+} own;
 
 void gkpy_torch_read_thread_keys(void) {
-    if (!own_keys) {
-        own_keys = dlsym(library, thread_keys_symbol);
+    if (!own.keys) {
+        own.keys = dlsym(library, thread_keys_symbol);
     }
-    gkpy_torch.thread_keys = *own_keys;
+    gkpy_torch.thread_keys = *own.keys;
+}
+
+bool gkpy_torch_has_saved_tensors_hooks(void) {
+    if (!own.hook_stack) {
+        own.hook_stack = get_hook_stack();
+    }
+    return own.hook_stack[DEQUE_BEGIN] != own.hook_stack[DEQUE_END];
 }
 
 int gkpy_torch_suspend_functions(void) {
@@ -70,6 +86,7 @@ PyObject *gkpy_bind_torch(PyObject *module, PyObject *args) {
         !resolve(FUNCTION_TLS "18set_disabled_stateENS0_26TorchFunctionDisabledStateE",
                  &set_disabled_state) ||
         !resolve(FUNCTION_TLS "9stack_lenEv", &gkpy_torch.function_mode_count) ||
+        !resolve("_ZN2at23SavedTensorDefaultHooks13get_tls_stateEv", &get_hook_stack) ||
         !resolve("_ZNK3c1010TensorImpl13requires_gradEv", &gkpy_torch.requires_grad)) {
         return NULL;
     }

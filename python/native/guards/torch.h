@@ -50,6 +50,9 @@ PyObject *gkpy_bind_torch(PyObject *module, PyObject *args);
 
 void gkpy_torch_read_thread_keys(void);
 
+/* Whether this thread is inside saved_tensors_hooks(). */
+bool gkpy_torch_has_saved_tensors_hooks(void);
+
 /* Turn __torch_function__ off for this thread, and back to what it was. */
 int gkpy_torch_suspend_functions(void);
 void gkpy_torch_resume_functions(int suspended);

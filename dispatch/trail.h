@@ -1,0 +1,35 @@
+/* A trail: cache lines of the library's own that the next check is likely to read.
+ *
+ * A model's work empties the caches between checks, and a check finds each of its tables through
+ * the one before. Asked for together at its start, they arrive in the time of one. The addresses
+ * are only ever prefetched, so they may dangle. */
+#ifndef GK_DISPATCH_TRAIL_H
+#define GK_DISPATCH_TRAIL_H
+
+#include "dispatch/run.h"
+
+enum { GK_TRAIL_MAX_LINES = 95 };
+
+/* Zero it to begin. */
+typedef struct gk_trail {
+    size_t count;
+    const void *lines[GK_TRAIL_MAX_LINES];
+} gk_trail;
+
+static inline void gk_trail_prefetch(const gk_trail *trail) {
+    for (size_t i = 0; i < trail->count; i++) {
+        __builtin_prefetch(trail->lines[i]);
+    }
+}
+
+/* Each of these adds as much as there is room for. */
+
+void gk_trail_add(gk_trail *trail, const void *address, size_t size);
+
+/* What `run` reads to carry out the op `index`. */
+void gk_trail_add_op(gk_trail *trail, const gk_run *run, uint32_t index);
+
+/* What `run` has read, which has just passed with the witnesses of `sites`. */
+void gk_trail_add_run(gk_trail *trail, const gk_run *run, const gk_sites *sites);
+
+#endif
