@@ -85,9 +85,24 @@ def _writes_an_attribute(self):
     return 1
 
 
-def _loops(self):
-    for value in self.values:
-        return value
+def _extends_a_list(self):
+    values = self.values
+    values += []
+    return 1
+
+
+def _loops_for_long(self):
+    count = 0
+    while count < 100_000:
+        count += 1
+    return 1
+
+
+def _rebinds_under_a_generator(self):
+    value = 0
+    values = (value for _ in self.values)
+    value = 1
+    return sum(values)
 
 
 def _catches(self):
@@ -106,7 +121,9 @@ def _catches(self):
         lambda self: int(torch.is_grad_enabled()),
         lambda self: self.reference().value,
         _writes_an_attribute,
-        _loops,
+        _extends_a_list,
+        _loops_for_long,
+        _rebinds_under_a_generator,
         _catches,
     ],
 )
@@ -124,6 +141,72 @@ def test_a_pure_property_is_skipped_until_what_it_read_changes(monkeypatch):
     opinions = attribute_equals("value", 1)
     assert calls_of_a_warm_check(opinions, it)[0] == []
     monkeypatch.setattr(SETTINGS, "value", 2)
+    assert not opinions(it=it)
+
+
+def _counts_in_a_loop(self):
+    count = 0
+    for part, weight in self.weighted:
+        if part.is_on:
+            count += weight
+    return count
+
+
+def _compares_with_a_local(self):
+    wanted = self.wanted
+    return sum(part.is_on == wanted for part in self.parts)
+
+
+@pytest.mark.parametrize(
+    ("getter", "expected"),
+    [
+        (lambda self: [getattr(part, "is_on", None) for part in self.parts], [True, True]),
+        (lambda self: all(part.is_on for part in self.parts), True),
+        (lambda self: any(not part.is_on for part in self.parts), False),
+        (lambda self: tuple(part.is_on for part in self.parts), (True, True)),
+        (lambda self: ["on"] * len([part for part in self.parts if part.is_on]), ["on", "on"]),
+        (lambda self: (self.parts[0].is_on + self.parts[-1].is_on) * 6 // 4, 3),
+        (_counts_in_a_loop, 5),
+        (_compares_with_a_local, 2),
+    ],
+)
+@pytest.mark.parametrize("change", ["attribute", "class", "item"])
+def test_a_pure_loop_is_skipped_until_what_it_read_changes(getter, expected, change):
+    part_class = type("Part", (), {"is_on": True})
+    it = type("Box", (), {"value": property(getter), "wanted": True})()
+    it.parts = [part_class(), part_class()]
+    it.weighted = [(it.parts[0], 2), [it.parts[1], 3]]
+    opinions = attribute_equals("value", expected)
+    assert calls_of_a_warm_check(opinions, it)[0] == []
+    if change == "attribute":
+        it.parts[1].is_on = False
+    elif change == "class":
+        part_class.is_on = False
+    else:
+        it.parts[1] = it.weighted[1][0] = types.SimpleNamespace(is_on=False)
+    assert not opinions(it=it)
+
+
+def test_a_replaced_builtin_is_given_a_real_generator():
+    names = {}
+    exec("getter = lambda self: all(part for part in self.parts)", names)
+    it = type("Box", (), {"value": property(names["getter"]), "parts": (1,)})()
+    opinions = attribute_equals("value", True).warm(it=it)
+    names["all"] = lambda parts: isinstance(parts, types.GeneratorType)
+    opinions.warm(it=it)
+    names["all"] = lambda parts: not isinstance(parts, types.GeneratorType)
+    assert not opinions(it=it)
+
+
+def test_a_value_whose_key_is_a_tensor_is_followed():
+    key = torch.ones(1)
+    it = {key: 1}
+
+    def build(root):
+        leaf(child(local(root, "it", ordered=it), "get_value", 0), "equals_match", 1)
+
+    opinions = Opinions(build).warm(it=it)
+    it[key] = 2
     assert not opinions(it=it)
 
 

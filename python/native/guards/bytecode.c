@@ -1,41 +1,28 @@
-/* An interpreter for the part of CPython's bytecode that only reads, and only jumps forward. Each
- * version's opcodes and stack effects were checked against its own, so a later one gets none. */
+/* An interpreter for the part of CPython's bytecode that changes nothing but its own frame. */
 #include "bytecode.h"
 
-#if PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030F0000
+#include "frame.h"
+
+#if GKPY_HAS_INTERPRETER
 
 #include "attributes.h"
 #include "dicts.h"
 #include "operators.h"
 #include "pure_call.h"
+#include "sequences.h"
 
 #include <opcode.h>
 
-enum { MAX_SLOTS = 48, MAX_NESTING = 12, MAX_CALLS = 256 };
+/* For one proof with all that it calls. */
+enum { MAX_NESTING = 12, MAX_INSTRUCTIONS = 1 << 16 };
+static int nesting;
+static int instructions_left;
 
-typedef struct frame {
-    gk_recorder *recorder;
-    PyFunctionObject *function;
-    PyCodeObject *code;
-    const unsigned char *next;
-    PyObject **top;
-    PyObject *result;
-    gkpy_finding finding;       /* Once it has stopped, why. */
-    PyObject *slots[MAX_SLOTS]; /* The locals, and then the stack. */
-} frame;
+static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count);
 
 /* The functions that carry out an instruction return whether the frame goes on. */
 
-static PyObject *pop(frame *at) {
-    return *--at->top;
-}
-
-static bool push(frame *at, PyObject *value) {
-    *at->top++ = value;
-    return value;
-}
-
-static bool stop(frame *at, gkpy_finding finding, PyObject *result) {
+static bool stop(gkpy_frame *at, gkpy_finding finding, PyObject *result) {
     /* A handler may catch the exception, and handlers are not followed. */
     bool may_be_caught = finding == GKPY_ABSENT && PyBytes_GET_SIZE(at->code->co_exceptiontable);
     at->finding = may_be_caught ? GKPY_UNKNOWN : finding;
@@ -43,14 +30,14 @@ static bool stop(frame *at, gkpy_finding finding, PyObject *result) {
     return false;
 }
 
-static bool push_finding(frame *at, gkpy_finding finding) {
-    return finding == GKPY_FOUND ? push(at, at->result) : stop(at, finding, NULL);
+static bool push_finding(gkpy_frame *at, gkpy_finding finding) {
+    return finding == GKPY_FOUND ? gkpy_push(at, at->result) : stop(at, finding, NULL);
 }
 
 /* Add the empty slot that stands for no `self` to the callable on the top. */
-static bool add_no_self(frame *at, bool wanted) {
+static bool add_no_self(gkpy_frame *at, bool wanted) {
     if (wanted) {
-        push(at, NULL);
+        gkpy_push(at, NULL);
 #if PY_VERSION_HEX < 0x030D0000
         at->top[-1] = at->top[-2];
         at->top[-2] = NULL;
@@ -60,29 +47,25 @@ static bool add_no_self(frame *at, bool wanted) {
 }
 
 /* What belongs to the code is pinned with it. */
-static PyObject *from_code(frame *at, PyObject *tuple, unsigned index) {
+static PyObject *from_code(gkpy_frame *at, PyObject *tuple, unsigned index) {
     gk_recorder_pin(at->recorder, PyTuple_GET_ITEM(tuple, index));
     return PyTuple_GET_ITEM(tuple, index);
 }
 
-static PyObject *function_field(frame *at, PyObject *const *field) {
-    return gkpy_prove_fixed_field(at->recorder, (PyObject *)at->function, field);
-}
-
-static bool load_global(frame *at, PyObject *name) {
+static bool load_global(gkpy_frame *at, PyObject *name) {
     PyObject *const *scopes[] = {&at->function->func_globals, &at->function->func_builtins};
     gkpy_finding finding = GKPY_ABSENT;
     for (size_t i = 0; finding == GKPY_ABSENT && i < Py_ARRAY_LENGTH(scopes); i++) {
-        PyObject *scope = function_field(at, scopes[i]);
+        PyObject *scope = gkpy_function_field(at, scopes[i]);
         finding = PyDict_CheckExact(scope)
                       ? gkpy_prove_dict_item(at->recorder, scope, name, &at->result)
                       : GKPY_UNKNOWN;
     }
-    return finding == GKPY_FOUND && push(at, at->result);
+    return finding == GKPY_FOUND && gkpy_push(at, at->result);
 }
 
-static bool copy_free_variables(frame *at, unsigned count) {
-    PyObject *closure = function_field(at, &at->function->func_closure);
+static bool copy_free_variables(gkpy_frame *at, unsigned count) {
+    PyObject *closure = gkpy_function_field(at, &at->function->func_closure);
     PyObject **free = at->slots + at->code->co_nlocalsplus - count;
     for (unsigned i = 0; closure && i < count; i++) {
         free[i] = gkpy_prove_element(at->recorder, closure, i);
@@ -90,20 +73,20 @@ static bool copy_free_variables(frame *at, unsigned count) {
     return closure;
 }
 
-static bool load_cell(frame *at, PyObject *cell) {
+static bool load_cell(gkpy_frame *at, PyObject *cell) {
     return cell && PyCell_Check(cell) &&
-           push(at, gkpy_prove_field(at->recorder, cell, &((PyCellObject *)cell)->ob_ref));
+           gkpy_push(at, gkpy_prove_field(at->recorder, cell, &((PyCellObject *)cell)->ob_ref));
 }
 
-static bool load_super_attribute(frame *at, unsigned arg) {
-    PyObject *self = pop(at);
-    PyObject *owner = pop(at);
+static bool load_super_attribute(gkpy_frame *at, unsigned arg) {
+    PyObject *self = gkpy_pop(at);
+    PyObject *owner = gkpy_pop(at);
     PyObject *name = from_code(at, at->code->co_names, arg >> 2);
-    PyObject *found = pop(at) == (PyObject *)&PySuper_Type
+    PyObject *found = gkpy_pop(at) == (PyObject *)&PySuper_Type
                           ? gkpy_prove_inherited(at->recorder, owner, self, name)
                           : NULL;
     if (found && (arg & 1) && (PyFunction_Check(found) || gkpy_wrapped_lookup(found))) {
-        return push(at, found) && push(at, self);
+        return gkpy_push(at, found) && gkpy_push(at, self);
     }
     return found &&
            push_finding(
@@ -111,48 +94,95 @@ static bool load_super_attribute(frame *at, unsigned arg) {
            add_no_self(at, arg & 1);
 }
 
-static bool call(frame *at, size_t count) {
+/* The callable, if the next instruction calls it with the value that is about to be pushed. */
+static PyObject *next_taker(const gkpy_frame *at) {
+    bool is_call = at->next[0] == CALL && at->next[1] == 1 && !(at->top[-2] && at->top[-1]);
+    return !is_call ? NULL : at->top[-2] ? at->top[-2] : at->top[-1];
+}
+
+static bool is_generator_expression(const gkpy_frame *at, PyObject *function) {
+    if (!PyFunction_Check(function) || !gkpy_is_temporary(at->recorder, function)) {
+        return false;
+    }
+    const PyCodeObject *code = (const PyCodeObject *)PyFunction_GET_CODE(function);
+    return (code->co_flags & CO_GENERATOR) &&
+           PyUnicode_CompareWithASCIIString(code->co_name, "<genexpr>") == 0;
+}
+
+/* It is run to its end at once. That makes no difference to a builtin that only takes its items,
+ * provided that none of them raises. */
+static bool generate(gkpy_frame *at, PyObject *function, PyObject *iterator) {
+    PyObject *taker = next_taker(at);
+    gkpy_frame inner = {.recorder = at->recorder, .function = (PyFunctionObject *)function};
+    inner.yielded = gkpy_make_sequence(at->recorder, &PyList_Type, NULL, 0);
+    return taker && gkpy_only_takes_items(taker) && inner.yielded &&
+           run(&inner, &iterator, 1) == GKPY_FOUND &&
+           gkpy_push(at, gkpy_prove_iterator(at->recorder, inner.yielded));
+}
+
+static bool call(gkpy_frame *at, size_t count) {
     PyObject **base = at->top -= count + 2;
     bool has_self = base[0] && base[1];
+    if (has_self && count == 0 && is_generator_expression(at, base[0])) {
+        return generate(at, base[0], base[1]);
+    }
     return push_finding(at, gkpy_prove_call(at->recorder, base[0] ? base[0] : base[1],
                                             base + 2 - has_self, count + has_self, &at->result));
 }
 
-static bool subscript(frame *at) {
-    PyObject *key = pop(at);
+static bool calculate(gkpy_frame *at, unsigned operation) {
+    static const gkpy_operation operations[] = {
+        [NB_ADD] = GKPY_ADD,
+        [NB_SUBTRACT] = GKPY_SUBTRACT,
+        [NB_MULTIPLY] = GKPY_MULTIPLY,
+        [NB_TRUE_DIVIDE] = GKPY_DIVIDE,
+        [NB_FLOOR_DIVIDE] = GKPY_FLOOR_DIVIDE,
+        [NB_REMAINDER] = GKPY_REMAINDER,
+        [NB_XOR] = GKPY_NO_OPERATION,
+    };
+    PyObject *right = gkpy_pop(at);
+    PyObject *left = gkpy_pop(at);
+    /* For a scalar, the operation in place is the same one. */
+    operation -= operation >= NB_INPLACE_ADD && gkpy_is_scalar(left) ? NB_INPLACE_ADD : 0;
+    return operation < Py_ARRAY_LENGTH(operations) &&
+           gkpy_push(at, gkpy_prove_arithmetic(at->recorder, left, right, operations[operation]));
+}
+
+static bool subscript(gkpy_frame *at) {
+    PyObject *key = gkpy_pop(at);
     gkpy_prove_scalar(at->recorder, key);
-    return push(at, gkpy_prove_subscript(at->recorder, pop(at), key));
+    return gkpy_push(at, gkpy_prove_subscript(at->recorder, gkpy_pop(at), key));
 }
 
-static bool push_bool(frame *at, PyObject *truth, bool inverted) {
-    return truth && push(at, (truth == Py_True) != inverted ? Py_True : Py_False);
+static bool push_bool(gkpy_frame *at, PyObject *truth, bool inverted) {
+    return truth && gkpy_push(at, (truth == Py_True) != inverted ? Py_True : Py_False);
 }
 
-static bool jump_if(frame *at, bool condition, unsigned distance) {
+static bool jump_if(gkpy_frame *at, bool condition, unsigned distance) {
     at->next += condition ? 2 * distance : 0;
     return true;
 }
 
-static bool branch(frame *at, PyObject *wanted, unsigned distance) {
-    PyObject *truth = gkpy_prove_truth(at->recorder, pop(at));
+static bool branch(gkpy_frame *at, PyObject *wanted, unsigned distance) {
+    PyObject *truth = gkpy_prove_truth(at->recorder, gkpy_pop(at));
     return truth && jump_if(at, truth == wanted, distance);
 }
 
-static bool raise_exception(frame *at, PyObject *exception) {
+static bool raise_exception(gkpy_frame *at, PyObject *exception) {
     bool is_plain = exception == PyExc_AttributeError ||
                     (gkpy_is_temporary(at->recorder, exception) &&
                      Py_IS_TYPE(exception, (PyTypeObject *)PyExc_AttributeError));
     return stop(at, is_plain ? GKPY_ABSENT : GKPY_UNKNOWN, NULL);
 }
 
-static bool join_text(frame *at, unsigned count) {
+static bool join_text(gkpy_frame *at, unsigned count) {
     at->top -= count;
-    return push(at, gkpy_prove_text(at->recorder, at->top, count));
+    return gkpy_push(at, gkpy_prove_text(at->recorder, at->top, count));
 }
 
-static bool operate(frame *at, int opcode, unsigned arg) {
-    PyObject *right = pop(at);
-    PyObject *left = pop(at);
+static bool operate(gkpy_frame *at, int opcode, unsigned arg) {
+    PyObject *right = gkpy_pop(at);
+    PyObject *left = gkpy_pop(at);
     if (opcode == IS_OP) {
         return push_bool(at, gkpy_prove_identity(at->recorder, left, right), arg);
     }
@@ -160,11 +190,11 @@ static bool operate(frame *at, int opcode, unsigned arg) {
         return push_bool(at, gkpy_prove_membership(at->recorder, left, right), arg);
     }
     int comparison = (int)(arg >> (PY_VERSION_HEX < 0x030D0000 ? 4 : 5));
-    return push(at, gkpy_prove_comparison(at->recorder, left, right, comparison));
+    return gkpy_push(at, gkpy_prove_comparison(at->recorder, left, right, comparison));
 }
 
 /* The opcodes that not every version has. */
-static bool step_by_version(frame *at, int opcode, unsigned arg) {
+static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
     switch (opcode) {
 #if PY_VERSION_HEX < 0x030D0000
     case FORMAT_VALUE:
@@ -173,37 +203,43 @@ static bool step_by_version(frame *at, int opcode, unsigned arg) {
     case FORMAT_SIMPLE:
         return join_text(at, 1);
     case TO_BOOL:
-        return push(at, gkpy_prove_truth(at->recorder, pop(at)));
+        return gkpy_push(at, gkpy_prove_truth(at->recorder, gkpy_pop(at)));
+    case STORE_FAST_STORE_FAST:
+        at->slots[arg >> 4] = gkpy_pop(at);
+        at->slots[arg & 15] = gkpy_pop(at);
+        return true;
     case STORE_FAST_LOAD_FAST:
-        at->slots[arg >> 4] = pop(at);
-        return push(at, at->slots[arg & 15]);
+        at->slots[arg >> 4] = gkpy_pop(at);
+        return gkpy_push(at, at->slots[arg & 15]);
 #if PY_VERSION_HEX >= 0x030E0000
     case LOAD_FAST_BORROW_LOAD_FAST_BORROW:
 #endif
     case LOAD_FAST_LOAD_FAST:
-        return push(at, at->slots[arg >> 4]) && push(at, at->slots[arg & 15]);
+        return gkpy_push(at, at->slots[arg >> 4]) && gkpy_push(at, at->slots[arg & 15]);
 #endif
 #if PY_VERSION_HEX < 0x030E0000
+    case BINARY_OP:
+        return calculate(at, arg);
     case BINARY_SUBSCR:
         return subscript(at);
     case RETURN_CONST:
         return stop(at, GKPY_FOUND, from_code(at, at->code->co_consts, arg));
 #else
     case BINARY_OP:
-        return arg == NB_SUBSCR && subscript(at);
+        return arg == NB_SUBSCR ? subscript(at) : calculate(at, arg);
     case LOAD_FAST_BORROW:
-        return push(at, at->slots[arg]);
+        return gkpy_push(at, at->slots[arg]);
     case LOAD_SMALL_INT:
-        return push(at, gkpy_adopt(at->recorder, PyLong_FromUnsignedLong(arg)));
+        return gkpy_push(at, gkpy_adopt(at->recorder, PyLong_FromUnsignedLong(arg)));
     case NOT_TAKEN:
         return true;
 #endif
     default:
-        return false;
+        return gkpy_step_through_loop(at, opcode, arg);
     }
 }
 
-static bool step(frame *at, int opcode, unsigned arg) {
+static bool step(gkpy_frame *at, int opcode, unsigned arg) {
     switch (opcode) {
     case NOP:
     case RESUME:
@@ -211,12 +247,13 @@ static bool step(frame *at, int opcode, unsigned arg) {
     case COPY_FREE_VARS:
         return copy_free_variables(at, arg);
     case LOAD_CONST:
-        return push(at, from_code(at, at->code->co_consts, arg));
+        return gkpy_push(at, from_code(at, at->code->co_consts, arg));
     case LOAD_FAST:
     case LOAD_FAST_CHECK:
-        return push(at, at->slots[arg]);
+        return gkpy_push(at, at->slots[arg]);
     case STORE_FAST:
-        return (at->slots[arg] = pop(at));
+        at->slots[arg] = gkpy_pop(at);
+        return true;
     case LOAD_DEREF:
         return load_cell(at, at->slots[arg]);
     case LOAD_GLOBAL:
@@ -224,17 +261,18 @@ static bool step(frame *at, int opcode, unsigned arg) {
                add_no_self(at, arg & 1);
     case LOAD_ATTR: {
         PyObject *name = from_code(at, at->code->co_names, arg >> 1);
-        return push_finding(at, gkpy_prove_attribute(at->recorder, pop(at), name, &at->result)) &&
+        return push_finding(at,
+                            gkpy_prove_attribute(at->recorder, gkpy_pop(at), name, &at->result)) &&
                add_no_self(at, arg & 1);
     }
     case LOAD_SUPER_ATTR:
         return load_super_attribute(at, arg);
     case PUSH_NULL:
-        return !push(at, NULL);
+        return !gkpy_push(at, NULL);
     case POP_TOP:
-        return pop(at);
+        return gkpy_pop(at);
     case COPY:
-        return push(at, *(at->top - arg));
+        return gkpy_push(at, *(at->top - arg));
     case CALL:
         return call(at, arg);
     case IS_OP:
@@ -242,7 +280,7 @@ static bool step(frame *at, int opcode, unsigned arg) {
     case COMPARE_OP:
         return operate(at, opcode, arg);
     case UNARY_NOT:
-        return push_bool(at, gkpy_prove_truth(at->recorder, pop(at)), true);
+        return push_bool(at, gkpy_prove_truth(at->recorder, gkpy_pop(at)), true);
     case BUILD_STRING:
         return join_text(at, arg);
     case JUMP_FORWARD:
@@ -252,19 +290,19 @@ static bool step(frame *at, int opcode, unsigned arg) {
     case POP_JUMP_IF_FALSE:
         return branch(at, Py_False, arg);
     case POP_JUMP_IF_NONE:
-        return jump_if(at, pop(at) == Py_None, arg);
+        return jump_if(at, gkpy_pop(at) == Py_None, arg);
     case POP_JUMP_IF_NOT_NONE:
-        return jump_if(at, pop(at) != Py_None, arg);
+        return jump_if(at, gkpy_pop(at) != Py_None, arg);
     case RAISE_VARARGS:
-        return arg == 1 && raise_exception(at, pop(at));
+        return arg == 1 && raise_exception(at, gkpy_pop(at));
     case RETURN_VALUE:
-        return stop(at, GKPY_FOUND, pop(at));
+        return stop(at, GKPY_FOUND, gkpy_pop(at));
     default:
         return step_by_version(at, opcode, arg);
     }
 }
 
-static void interpret(frame *at) {
+static void interpret(gkpy_frame *at) {
     PyObject *bytes =
         PyCode_GetCode(at->code); /* Without specializations, and with empty caches. */
     if (!bytes) {
@@ -273,7 +311,7 @@ static void interpret(frame *at) {
     }
     at->next = (const unsigned char *)PyBytes_AS_STRING(bytes);
     const unsigned char *end = at->next + PyBytes_GET_SIZE(bytes);
-    for (unsigned arg = 0; at->next < end;) {
+    for (unsigned arg = 0; at->next < end && instructions_left-- > 0;) {
         int opcode = at->next[0];
         arg = arg << 8 | at->next[1];
         do {
@@ -289,12 +327,12 @@ static void interpret(frame *at) {
     Py_DECREF(bytes);
 }
 
-static bool bind_arguments(frame *at, PyObject *const *args, size_t count) {
+static bool bind_arguments(gkpy_frame *at, PyObject *const *args, size_t count) {
     const PyCodeObject *code = at->code;
     size_t wanted = (size_t)code->co_argcount;
     if (count > wanted || code->co_kwonlyargcount ||
         (code->co_flags & (CO_VARARGS | CO_VARKEYWORDS)) ||
-        code->co_nlocalsplus + code->co_stacksize + 1 > MAX_SLOTS) {
+        code->co_nlocalsplus + code->co_stacksize + 1 > GKPY_MAX_SLOTS) {
         return false;
     }
     PyObject *defaults = count < wanted ? gkpy_prove_field(at->recorder, (PyObject *)at->function,
@@ -313,23 +351,25 @@ static bool bind_arguments(frame *at, PyObject *const *args, size_t count) {
     return true;
 }
 
-gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyObject *const *args,
-                                 size_t count, PyObject **out) {
-    static int nesting;
-    static int calls;
-    frame at = {.recorder = recorder, .function = (PyFunctionObject *)function};
-    at.code = (PyCodeObject *)gkpy_prove_field(recorder, function, &at.function->func_code);
-    calls = nesting ? calls + 1 : 1;
-    if (nesting == MAX_NESTING || calls > MAX_CALLS || !gkpy_prove_code(recorder, at.code)) {
-        return GKPY_UNKNOWN;
-    }
-    if (bind_arguments(&at, args, count)) {
+static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count) {
+    at->code = (PyCodeObject *)gkpy_prove_field(at->recorder, (PyObject *)at->function,
+                                                &at->function->func_code);
+    instructions_left = nesting ? instructions_left : MAX_INSTRUCTIONS;
+    if (nesting < MAX_NESTING && gkpy_prove_code(at->recorder, at->code) &&
+        bind_arguments(at, args, count)) {
         nesting++;
-        interpret(&at);
+        interpret(at);
         nesting--;
     }
+    return at->finding;
+}
+
+gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyObject *const *args,
+                                 size_t count, PyObject **out) {
+    gkpy_frame at = {.recorder = recorder, .function = (PyFunctionObject *)function};
+    gkpy_finding finding = run(&at, args, count);
     *out = at.result;
-    return at.finding;
+    return finding;
 }
 
 #else

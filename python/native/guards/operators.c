@@ -1,6 +1,7 @@
 #include "operators.h"
 
 #include "dicts.h"
+#include "sequences.h"
 
 static PyObject *as_bool(bool truth) {
     return truth ? Py_True : Py_False;
@@ -57,6 +58,37 @@ PyObject *gkpy_prove_membership(gk_recorder *recorder, PyObject *item, PyObject 
         }
     }
     return size < 0 ? NULL : Py_False;
+}
+
+static bool is_number(PyObject *object) {
+    int overflow = 0;
+    if (PyLong_CheckExact(object)) {
+        PyLong_AsLongLongAndOverflow(object, &overflow);
+        return !overflow;
+    }
+    return PyFloat_CheckExact(object) || PyBool_Check(object);
+}
+
+PyObject *gkpy_prove_arithmetic(gk_recorder *recorder, PyObject *a, PyObject *b,
+                                gkpy_operation operation) {
+    static const binaryfunc functions[] = {
+        [GKPY_ADD] = PyNumber_Add,
+        [GKPY_SUBTRACT] = PyNumber_Subtract,
+        [GKPY_MULTIPLY] = PyNumber_Multiply,
+        [GKPY_DIVIDE] = PyNumber_TrueDivide,
+        [GKPY_FLOOR_DIVIDE] = PyNumber_FloorDivide,
+        [GKPY_REMAINDER] = PyNumber_Remainder,
+    };
+    if (operation && is_number(a) && is_number(b)) {
+        return gkpy_prove_scalar(recorder, a) && gkpy_prove_scalar(recorder, b)
+                   ? gkpy_adopt(recorder, functions[operation](a, b))
+                   : NULL;
+    }
+    if (operation == GKPY_ADD) {
+        return PyUnicode_CheckExact(a) ? gkpy_prove_text(recorder, (PyObject *[]){a, b}, 2)
+                                       : gkpy_prove_concatenation(recorder, a, b);
+    }
+    return operation == GKPY_MULTIPLY ? gkpy_prove_repetition(recorder, a, b) : NULL;
 }
 
 PyObject *gkpy_prove_text(gk_recorder *recorder, PyObject *const *parts, size_t count) {

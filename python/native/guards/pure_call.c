@@ -3,6 +3,8 @@
 #include "attributes.h"
 #include "bytecode.h"
 #include "dicts.h"
+#include "operators.h"
+#include "sequences.h"
 
 enum { MAX_ARGS = 8 };
 
@@ -43,6 +45,40 @@ static gkpy_finding call_len(const call *made) {
                       : gives(made, gkpy_adopt(made->recorder, PyLong_FromSsize_t(length)));
 }
 
+static PyObject *prove_only_iterable(const call *made) {
+    return made->count == 1 ? gkpy_prove_items(made->recorder, made->args[0]) : NULL;
+}
+
+/* `decisive` if an item has that truth, and else `otherwise`. */
+static gkpy_finding seek_truth(const call *made, PyObject *decisive, PyObject *otherwise) {
+    PyObject *items = prove_only_iterable(made);
+    PyObject *truth = items ? otherwise : NULL;
+    for (Py_ssize_t i = 0; truth && truth != decisive && i < PyList_GET_SIZE(items); i++) {
+        truth = gkpy_prove_truth(made->recorder, PyList_GET_ITEM(items, i));
+    }
+    return gives(made, truth);
+}
+
+static gkpy_finding call_all(const call *made) {
+    return seek_truth(made, Py_False, Py_True);
+}
+
+static gkpy_finding call_any(const call *made) {
+    return seek_truth(made, Py_True, Py_False);
+}
+
+/* Of integers only: a sum of floats is more exact than adding them in turn. */
+static gkpy_finding call_sum(const call *made) {
+    PyObject *items = prove_only_iterable(made);
+    PyObject *sum = items ? gkpy_adopt(made->recorder, PyLong_FromLong(0)) : NULL;
+    for (Py_ssize_t i = 0; sum && i < PyList_GET_SIZE(items); i++) {
+        PyObject *item = PyList_GET_ITEM(items, i);
+        sum =
+            PyLong_Check(item) ? gkpy_prove_arithmetic(made->recorder, sum, item, GKPY_ADD) : NULL;
+    }
+    return gives(made, sum);
+}
+
 static PyObject *class_name;
 
 /* Only for a class whose metaclass is type itself, and an object that does not pose as another. */
@@ -77,12 +113,16 @@ static gkpy_finding call_dict_get(const call *made) {
 static struct {
     const char *name;
     gkpy_finding (*prove)(const call *made);
+    bool only_takes_items;
     const PyMethodDef *definition;
 } builtins[] = {
-    {"getattr", call_getattr, NULL},
-    {"hasattr", call_hasattr, NULL},
-    {"isinstance", call_isinstance, NULL},
-    {"len", call_len, NULL},
+    {"all", call_all, true, NULL},
+    {"any", call_any, true, NULL},
+    {"getattr", call_getattr, false, NULL},
+    {"hasattr", call_hasattr, false, NULL},
+    {"isinstance", call_isinstance, false, NULL},
+    {"len", call_len, false, NULL},
+    {"sum", call_sum, true, NULL},
 };
 static const PyMethodDef *dict_get;
 
@@ -132,7 +172,24 @@ static gkpy_finding call_builtin(const call *made, PyCFunctionObject *function) 
     return GKPY_UNKNOWN;
 }
 
+static bool is_sequence_class(const PyObject *class) {
+    return class == (PyObject *)&PyList_Type || class == (PyObject *)&PyTuple_Type;
+}
+
+bool gkpy_only_takes_items(PyObject *callable) {
+    for (size_t i = 0; PyCFunction_CheckExact(callable) && i < Py_ARRAY_LENGTH(builtins); i++) {
+        if (((PyCFunctionObject *)callable)->m_ml == builtins[i].definition) {
+            return builtins[i].only_takes_items;
+        }
+    }
+    return is_sequence_class(callable);
+}
+
 static gkpy_finding call_class(const call *made, PyObject *class) {
+    if (is_sequence_class(class)) {
+        return gives(made, gkpy_as_sequence(made->recorder, (PyTypeObject *)class,
+                                            prove_only_iterable(made)));
+    }
     if (made->count == 1 && class == (PyObject *)&PyType_Type) {
         gkpy_prove_type(made->recorder, made->args[0]);
         return gives(made, (PyObject *)Py_TYPE(made->args[0]));

@@ -1,0 +1,42 @@
+/* A frame of the interpreter that proves Python functions pure. Each version's opcodes and stack
+ * effects were checked against its own, so a later one gets no interpreter. */
+#ifndef GKPY_FRAME_H
+#define GKPY_FRAME_H
+
+#include "proof.h"
+
+#define GKPY_HAS_INTERPRETER (PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030F0000)
+
+enum { GKPY_MAX_SLOTS = 48 };
+
+typedef struct gkpy_frame {
+    gk_recorder *recorder;
+    PyFunctionObject *function;
+    PyCodeObject *code;
+    const unsigned char *next;
+    PyObject **top;
+    PyObject *result;
+    PyObject *yielded;    /* Of a generator expression, a list of what it has given; else NULL. */
+    gkpy_finding finding; /* Once it has stopped, why. */
+    PyObject *slots[GKPY_MAX_SLOTS]; /* The locals, and then the stack. */
+} gkpy_frame;
+
+static inline PyObject *gkpy_pop(gkpy_frame *at) {
+    return *--at->top;
+}
+
+/* False for NULL, which is what a proof gives that has failed. */
+static inline bool gkpy_push(gkpy_frame *at, PyObject *value) {
+    *at->top++ = value;
+    return value;
+}
+
+static inline PyObject *gkpy_function_field(gkpy_frame *at, PyObject *const *field) {
+    return gkpy_prove_fixed_field(at->recorder, (PyObject *)at->function, field);
+}
+
+/* Carry out an instruction of a loop, a comprehension or a closure. False if it is none of those,
+ * or cannot be proved. */
+bool gkpy_step_through_loop(gkpy_frame *at, int opcode, unsigned arg);
+
+#endif
