@@ -192,8 +192,7 @@ static inline void survey(gk_plan *plan) {
         plan->checks_until_survey = SURVEY_DELAY;
     } else if (plan->checks_until_survey-- == 0) {
         plan->checks_until_survey = SURVEY_PERIOD;
-        plan->trail.count = 0;
-        gk_trail_add_run(&plan->trail, &plan->run, &plan->sites);
+        gk_trail_follow_run(&plan->trail, &plan->run, &plan->sites);
     }
 }
 

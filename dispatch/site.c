@@ -60,6 +60,10 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
                    site->clock - witness->last_use >= first_credit(site) / RECORDING_COST;
     site->credit += rotates ? 3 * RECORDING_COST : site->credit < AMPLE_CREDIT;
     site->last_hit = witness->last_use = ++site->clock;
+    if (site->latest) {
+        site->latest->next = gk_witness_whereabouts(witness);
+    }
+    site->next = witness->next;
     site->latest = witness;
     witness->hits += witness->hits < GK_MATURE_HITS;
     site->settled =

@@ -22,6 +22,7 @@ enum { GK_MATURE_HITS = 256 };
 typedef struct gk_site {
     gk_witness *latest;  /* The last to be found or recorded, or NULL. */
     gk_witness *settled; /* `latest`, while its hits have nothing more to earn; else NULL. */
+    gk_whereabouts next; /* `latest->next`: in a rotation, the one that will be wanted. */
     gk_witness **table;  /* Open addressing, at most half full. */
     uint32_t capacity;
     uint32_t count;

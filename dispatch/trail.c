@@ -1,12 +1,12 @@
 #include "dispatch/trail.h"
 
 /* Past the first lines of an array, the processor fetches ahead by itself. */
-enum { LINE_SIZE = 64, LEADING_BYTES = 4 * LINE_SIZE };
+enum { LEADING_BYTES = 4 * GK_LINE_SIZE };
 
 void gk_trail_add(gk_trail *trail, const void *address, size_t size) {
     uintptr_t end = (uintptr_t)address + (size < LEADING_BYTES ? size : LEADING_BYTES);
-    uintptr_t line = (uintptr_t)address / LINE_SIZE * LINE_SIZE;
-    for (; size && line < end && trail->count < GK_TRAIL_MAX_LINES; line += LINE_SIZE) {
+    uintptr_t line = (uintptr_t)address / GK_LINE_SIZE * GK_LINE_SIZE;
+    for (; size && line < end && trail->count < GK_TRAIL_MAX_LINES; line += GK_LINE_SIZE) {
         size_t at = 0;
         while (at < trail->count && (uintptr_t)trail->lines[at] != line) {
             at++;
@@ -17,7 +17,7 @@ void gk_trail_add(gk_trail *trail, const void *address, size_t size) {
 }
 
 static void add_object(gk_trail *trail, gk_value value) {
-    gk_trail_add(trail, value.as.pointer, value.kind == GK_VALUE_OBJECT ? LINE_SIZE : 0);
+    gk_trail_add(trail, value.as.pointer, value.kind == GK_VALUE_OBJECT ? GK_LINE_SIZE : 0);
 }
 
 void gk_trail_add_op(gk_trail *trail, const gk_run *run, uint32_t index) {
@@ -37,12 +37,15 @@ void gk_trail_add_op(gk_trail *trail, const gk_run *run, uint32_t index) {
 }
 
 static void add_witness(gk_trail *trail, const gk_lesson *lesson, const gk_witness *witness) {
-    const gk_words *words = &witness->words;
+    gk_whereabouts at = gk_witness_whereabouts(witness);
     gk_trail_add(trail, lesson->site, sizeof *lesson->site);
+    if (!trail->rotating && witness->next.witness && witness->next.witness != witness) {
+        trail->rotating = lesson->site;
+        return;
+    }
     gk_trail_add(trail, witness, witness->size);
-    gk_trail_add(trail, &witness->evidence->stale, 1);
-    gk_trail_add(trail, words->whole ? (const void *)words->whole : words->items,
-                 words->count * sizeof *words->whole);
+    gk_trail_add(trail, at.evidence, 1);
+    gk_trail_add(trail, at.words, at.word_bytes);
 }
 
 /* Retrace the ops from `index` to `end`. `*reliance` is the next that the run came to. The depth is
@@ -68,9 +71,10 @@ static void retrace(gk_trail *trail, const gk_run *run, const gk_sites *sites, u
     }
 }
 
-void gk_trail_add_run(gk_trail *trail, const gk_run *run, const gk_sites *sites) {
+void gk_trail_follow_run(gk_trail *trail, const gk_run *run, const gk_sites *sites) {
     const gk_program *program = run->program;
     uint32_t reliance = 0;
+    *trail = (gk_trail){0};
     gk_trail_add(trail, run->reliances, run->reliance_count * sizeof *run->reliances);
     gk_trail_add(trail, program->relations, program->relation_count * sizeof *program->relations);
     gk_trail_add(trail, program->relation_slots, program->relation_count ? 1 : 0);

@@ -6,7 +6,9 @@ enum { MAX_NODES_AND_CHECKS = 1 << 29 };
 static void adopt_child(gk_trie *trie, uint32_t parent_index, uint32_t index) {
     gk_trie_node *parent = &trie->nodes[parent_index];
     gk_trie_node *child = &trie->nodes[index];
-    bool is_tag = gk_source_flags(child->source) & GK_SOURCE_IS_TAG;
+    /* The scope tags the other roots, in that it needs no load. Its checks give a trail time. */
+    bool is_tag = parent_index ? gk_source_flags(child->source) & GK_SOURCE_IS_TAG
+                               : gk_source_step(child->source)->type == &gk_source_type_scope;
     uint32_t after = is_tag ? parent->last_tag : parent->last_child;
     uint32_t *link = after ? &trie->nodes[after].next_sibling : &parent->first_child;
     child->next_sibling = *link;

@@ -28,6 +28,14 @@ typedef struct gk_remainder {
     uint32_t needed_count;
 } gk_remainder;
 
+/* Where a witness and the start of its words lie. Only for prefetching, so they may be gone. */
+typedef struct gk_whereabouts {
+    const void *witness;
+    const void *evidence;
+    const void *words;
+    size_t word_bytes;
+} gk_whereabouts;
+
 /* One block, with the arrays of `rest` at its end, so that one address fetches it all. */
 typedef struct gk_witness {
     gk_value key;
@@ -36,8 +44,9 @@ typedef struct gk_witness {
     gk_remainder rest;
     uint32_t size; /* Of the block, or UINT32_MAX. */
     uint32_t hits;
-    uint32_t last_use; /* By the clock of its site. */
-    bool is_shared;    /* Its plan has taken over the destroying of it. */
+    uint32_t last_use;   /* By the clock of its site. */
+    gk_whereabouts next; /* Of the last that its site used after it. */
+    bool is_shared;      /* Its plan has taken over the destroying of it. */
 } gk_witness;
 
 /* Takes over `evidence`, and copies `rest`. NULL if memory ran out. Host code: as for destroying.
@@ -47,6 +56,14 @@ gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_eviden
 
 static inline bool gk_witness_holds(const gk_witness *witness) {
     return !gk_evidence_is_stale(witness->evidence) && gk_words_hold(&witness->words);
+}
+
+static inline gk_whereabouts gk_witness_whereabouts(const gk_witness *witness) {
+    const gk_words *words = &witness->words;
+    return words->whole ? (gk_whereabouts){witness, witness->evidence, words->whole,
+                                           words->count * sizeof *words->whole}
+                        : (gk_whereabouts){witness, witness->evidence, words->items,
+                                           words->count * sizeof *words->items};
 }
 
 /* Host code: disarm and release. */

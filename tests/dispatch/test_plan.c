@@ -66,6 +66,22 @@ Test(plan, a_miss_that_repeats_is_found_without_a_walk_of_the_model) {
     finish(host, plan, model);
 }
 
+Test(plan, misses_that_take_turns_are_each_found_without_a_walk_of_the_model) {
+    toy_object *model = new_tree(host, 3);
+    guard_tree(host, host->scope, 3);
+    gk_plan *plan = toy_plan(host, GK_TIER_PLAN);
+    for (size_t i = 0; i < 12; i++) {
+        toy_object *odd = model->entries[3]->entries[3]->entries[i % 3];
+        odd->number = 1;
+        effort spent = check(host, plan, model);
+        odd->number = 0;
+        cr_assert_eq(spent.verdict, GK_MISS);
+        cr_assert(i < 3 || spent.callbacks <= (size_t)3 * (3 + 4), "call %zu", i);
+    }
+    warm(host, plan, model, 100);
+    finish(host, plan, model);
+}
+
 Test(plan, a_relation_that_keeps_missing_is_found_without_a_walk_of_the_model) {
     toy_object *model = new_tree(host, 3);
     guard_tree(host, host->scope, 3);

@@ -51,6 +51,61 @@ Test(witness, a_rotation_of_320_roots_is_witnessed) {
     rotate(320, 5);
 }
 
+/* The bytes that a plan takes on in recording its witness. */
+static size_t bytes_to_witness(gk_plan *plan, toy_object *model) {
+    size_t before = host->memory.live_bytes;
+    cr_assert_eq(warm(host, plan, model, 2).callbacks, 0);
+    return host->memory.live_bytes - before;
+}
+
+Test(witness, plans_that_rest_on_the_same_state_keep_one_copy_of_it) {
+    toy_object *model = new_tree(host, 3);
+    guard_tree(host, host->scope, 3);
+    gk_plan *plans[3];
+    for (size_t i = 0; i < 3; i++) {
+        plans[i] = toy_plan(host, GK_TIER_WITNESS);
+    }
+    size_t first = bytes_to_witness(plans[0], model);
+    cr_assert_lt(bytes_to_witness(plans[1], model), first / 2, "the table of watches may grow");
+    cr_assert_lt(bytes_to_witness(plans[2], model), first / 10);
+    gk_plan_destroy(plans[0]);
+
+    toy_object *odd = toy_new(host);
+    odd->number = 1;
+    toy_set_entry(host, model->entries[2]->entries[1], 0, odd);
+    cr_assert_eq(check(host, plans[1], model).verdict, GK_MISS);
+    cr_assert_eq(check(host, plans[2], model).verdict, GK_MISS);
+    gk_plan_destroy(plans[1]);
+    finish(host, plans[2], model);
+}
+
+Test(witness, equal_words_are_not_shared_between_plans_that_watch_different_keys) {
+    toy_object *model = new_tree(host, 3);
+    guard_tree(host, toy_source(host, host->scope, &toy_entry, 0), 2);
+    gk_plan *narrow = toy_plan(host, GK_TIER_WITNESS);
+    toy_require_present(host, toy_source(host, host->scope, &toy_entry, 1));
+    gk_plan *wide = toy_plan(host, GK_TIER_WITNESS);
+    warm(host, narrow, model, 2);
+    warm(host, wide, model, 2);
+    toy_set_entry(host, model, 1, toy_new(host));
+    cr_assert_eq(check(host, wide, model).outcome.witnesses_broken, 1);
+    cr_assert_eq(warm(host, narrow, model, 1).callbacks, 0);
+    gk_plan_destroy(narrow);
+    finish(host, wide, model);
+}
+
+Test(witness, state_that_has_changed_and_changed_back_is_witnessed_again) {
+    toy_object *model = new_tree(host, 3);
+    guard_tree(host, host->scope, 3);
+    gk_plan *idle = toy_plan(host, GK_TIER_WITNESS);
+    gk_plan *busy = toy_plan(host, GK_TIER_WITNESS);
+    warm(host, idle, model, 2);
+    toy_set_entry(host, model, 1, toy_retain(model->entries[1]));
+    cr_assert_eq(warm(host, busy, model, 2).callbacks, 0);
+    gk_plan_destroy(idle);
+    finish(host, busy, model);
+}
+
 Test(witness, a_key_that_no_guard_reads_breaks_nothing) {
     toy_object *model = new_tree(host, 1);
     guard_tree(host, toy_source(host, host->scope, &toy_entry, 0), 0);

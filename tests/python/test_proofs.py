@@ -198,6 +198,19 @@ def test_a_replaced_builtin_is_given_a_real_generator():
     assert not opinions(it=it)
 
 
+def test_the_items_of_a_list_that_is_made_afresh_are_compared_within_one_list():
+    it = type("Box", (), {"pair": property(lambda _: [object()] * 2)})()
+
+    def build(root):
+        pair = child(local(root, "it"), "getattr", "pair")
+        items = [child(pair, "list_getitem", index) for index in range(2)]
+        torch._dynamo.guards.install_object_aliasing_guard(*items, ["same"], None)
+
+    opinions = Opinions(build).warm(it=it)
+    type(it).pair = property(lambda _: [object(), object()])
+    assert not opinions(it=it)
+
+
 def test_a_value_whose_key_is_a_tensor_is_followed():
     key = torch.ones(1)
     it = {key: 1}
