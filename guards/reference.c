@@ -8,7 +8,7 @@
 typedef struct evaluation {
     gk_runtime *runtime;
     gk_value scope;
-    const gk_source **path;
+    gk_source **path;
     size_t path_capacity;
     gk_value *values; /* Of the check's sources. */
     size_t value_capacity;
@@ -16,10 +16,15 @@ typedef struct evaluation {
     gk_value *held;
     size_t held_count;
     size_t held_capacity;
+    /* Of a check with several sources. A base that they share is loaded once, since a second load
+     * may make other objects. */
+    gk_lookup *lookup;
     const gk_source *missing;
 } evaluation;
 
 static void release_held(evaluation *run) {
+    gk_lookup_destroy(run->lookup);
+    run->lookup = NULL;
     while (run->held_count > 0) {
         gk_value_release(run->runtime, run->held[--run->held_count]);
     }
@@ -32,8 +37,7 @@ static void finish(evaluation *run) {
     gk_free(run->runtime, run->held);
 }
 
-static gk_verdict load_chain(evaluation *run, const gk_source *source, gk_value *out,
-                             gk_error *err) {
+static gk_verdict load_chain(evaluation *run, gk_source *source, gk_value *out, gk_error *err) {
     size_t length = gk_source_depth(source) + 1;
     if (gk_reserve(run->runtime, &run->path, &run->path_capacity, length, sizeof *run->path, err) ||
         gk_reserve(run->runtime, &run->held, &run->held_capacity, run->held_count + length,
@@ -46,12 +50,15 @@ static gk_verdict load_chain(evaluation *run, const gk_source *source, gk_value 
     gk_value value = run->scope;
     for (size_t i = 0; i < length; i++) {
         const gk_step *step = gk_source_step(run->path[i]);
-        gk_verdict verdict = step->type->load(step, value, &value, err);
+        gk_verdict verdict = run->lookup ? gk_lookup_value(run->lookup, run->path[i], &value, err)
+                                         : step->type->load(step, value, &value, err);
         if (verdict != GK_PASS) {
             run->missing = run->path[i];
             return verdict;
         }
-        run->held[run->held_count++] = value;
+        if (!run->lookup) {
+            run->held[run->held_count++] = value;
+        }
     }
     *out = value;
     return GK_PASS;
@@ -62,7 +69,9 @@ static gk_verdict run_check(evaluation *run, const gk_check *check, gk_error *er
     release_held(run);
     run->missing = NULL;
     if (gk_reserve(run->runtime, &run->values, &run->value_capacity, check->test.value_count,
-                   sizeof *run->values, err)) {
+                   sizeof *run->values, err) ||
+        (check->test.value_count > 1 &&
+         gk_lookup_create(run->runtime, run->scope, &run->lookup, err))) {
         return GK_FAILED;
     }
     for (size_t i = 0; i < check->test.value_count; i++) {
