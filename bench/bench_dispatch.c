@@ -7,7 +7,7 @@
 
 #include <guardkit/guardkit.h>
 
-enum { ROUNDS = 30, CALLS = 128000, ENTRIES = 64, GUARDS = 16 };
+enum { ROUNDS = 30, CALLS = 128000, ENTRIES = 64, GUARDS = 16, RANGE_WIDTH = 16 };
 
 typedef struct state {
     int64_t fields[GUARDS];
@@ -21,6 +21,7 @@ typedef struct row {
     int entries;
     int fields_that_differ; /* The last so many share the bits of the entry's number. */
     bool has_tensor;        /* Its first size is the entry's number. */
+    bool has_range;         /* The last field is guarded by a range of its own. */
     state states[ENTRIES];
     gk_cache *cache;
     double cost;
@@ -34,7 +35,25 @@ static int64_t interpreted(const state *in) {
     return -in->fields[0];
 }
 
-static void add_entry(gk_cache *cache, gk_source *root, const state *expected) {
+static gk_guard *guard_range(gk_source *field, int64_t low) {
+    gk_guard *guard = NULL;
+    gk_expr_node nodes[] = {gk_expr_constant(gk_value_int(low)),
+                            gk_expr_operand(0),
+                            gk_expr_operator(GK_EXPR_LE),
+                            gk_expr_operand(0),
+                            gk_expr_constant(gk_value_int(low + RANGE_WIDTH)),
+                            gk_expr_operator(GK_EXPR_LT),
+                            gk_expr_operator(GK_EXPR_AND)};
+    gk_expr_spec spec = {.size = sizeof spec,
+                         .nodes = nodes,
+                         .node_count = sizeof nodes / sizeof *nodes,
+                         .sources = &field,
+                         .source_count = 1};
+    must(gk_guard_expr(&spec, &guard, &error));
+    return guard;
+}
+
+static void add_entry(const row *self, gk_source *root, const state *expected) {
     gk_guard_set *set = NULL;
     gk_cache_entry_spec entry = {.size = sizeof entry, .code = (gk_function)compiled};
     must(gk_guard_set_create(gk_source_runtime(root), &set, &error));
@@ -49,14 +68,18 @@ static void add_entry(gk_cache *cache, gk_source *root, const state *expected) {
             must(gk_guard_tensor(field, &pattern, &guard, &error));
         } else {
             must(gk_source_field(root, "{}->field", i * 8, GK_FIELD_I64, 0, &field, &error));
-            must(gk_guard_identical(field, gk_value_int(expected->fields[i]), &guard, &error));
+            if (self->has_range && i == GUARDS - 1) {
+                guard = guard_range(field, expected->fields[i]);
+            } else {
+                must(gk_guard_identical(field, gk_value_int(expected->fields[i]), &guard, &error));
+            }
         }
         must(gk_guard_set_add(set, guard, &error));
         gk_guard_release(guard);
         gk_source_release(field);
     }
     must(gk_checks_create(set, &entry.checks, &error));
-    must(gk_cache_add(cache, &entry, NULL, &error));
+    must(gk_cache_add(self->cache, &entry, NULL, &error));
     gk_checks_release(entry.checks);
     gk_guard_set_destroy(set);
 }
@@ -71,6 +94,7 @@ static void fill(row *self, gk_source *root) {
         for (int bit = 0; bit < 6 && self->fields_that_differ; bit++) {
             self->states[i].fields[GUARDS - 1 - bit % self->fields_that_differ] += i & (1 << bit);
         }
+        self->states[i].fields[GUARDS - 1] += self->has_range ? i * RANGE_WIDTH : 0;
         if (self->has_tensor) {
             gk_tensor_desc desc = {.size = sizeof desc,
                                    .dtype = GK_DTYPE_FLOAT32,
@@ -78,7 +102,7 @@ static void fill(row *self, gk_source *root) {
                                    .sizes = (int64_t[]){i + 1, 4}};
             must(gk_tensor_zeros(gk_source_runtime(root), &desc, &self->states[i].tensor, &error));
         }
-        add_entry(self->cache, root, &self->states[i]);
+        add_entry(self, root, &self->states[i]);
     }
 }
 
@@ -107,7 +131,9 @@ int main(void) {
                          {.name = "64 entries, two fields differ", ENTRIES, 2},
                          {.name = "64 entries, six flags differ", ENTRIES, 6},
                          {.name = "1 entry with a tensor", .entries = 1, .has_tensor = true},
-                         {.name = "64 entries, its size differs", ENTRIES, .has_tensor = true}};
+                         {.name = "64 entries, its size differs", ENTRIES, .has_tensor = true},
+                         {.name = "1 entry with a range", .entries = 1, .has_range = true},
+                         {.name = "64 entries, that range differs", ENTRIES, .has_range = true}};
     enum { ROW_COUNT = sizeof rows / sizeof *rows };
     static row called = {.entries = 1};
     static const volatile kernel direct = compiled;

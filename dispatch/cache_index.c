@@ -5,6 +5,8 @@
 
 #include "dispatch/pair_map.h"
 
+#include <stdlib.h>
+
 enum { MAX_COLUMNS = 16, BUCKETS_PER_MEMBER = 4 };
 
 typedef enum standing { UNGROUPED, MEMBER, GROUPED } standing;
@@ -27,11 +29,70 @@ typedef struct chooser {
     candidate *candidates; /* The demands in columns that have several values, by entry. */
     size_t candidate_count;
     size_t candidate_capacity;
+    candidate *ranges; /* The demands for ranges, by column and then by their low ends. */
+    size_t range_count;
+    gk_pair_map overlapping; /* Those of them that another begins inside, which cannot be hashed. */
     gk_error *err;
 } chooser;
 
 static bool same_column(const gk_demand *a, const gk_demand *b) {
     return a->source == b->source && a->gate == b->gate;
+}
+
+static int compare_ranges(const void *first, const void *second) {
+    const gk_demand *a = ((const candidate *)first)->demand;
+    const gk_demand *b = ((const candidate *)second)->demand;
+    if (a->source != b->source) {
+        return (uintptr_t)a->source < (uintptr_t)b->source ? -1 : 1;
+    }
+    if (a->gate != b->gate) {
+        return a->gate < b->gate ? -1 : 1;
+    }
+    return (a->range.low > b->range.low) - (a->range.low < b->range.low);
+}
+
+static gk_status list_ranges(chooser *state) {
+    size_t capacity = 0;
+    for (uint32_t i = 0; i < state->entry_count; i++) {
+        const gk_cache_entry *entry = state->entries[i];
+        for (const gk_demand *at = entry->demands; at < entry->demands + entry->demand_count;
+             at++) {
+            if (!at->is_range) {
+                continue;
+            }
+            if (gk_reserve(state->runtime, &state->ranges, &capacity, state->range_count + 1,
+                           sizeof(candidate), state->err)) {
+                return GK_ERR_NO_MEMORY;
+            }
+            state->ranges[state->range_count++] = (candidate){at, i};
+        }
+    }
+    if (state->range_count) {
+        qsort(state->ranges, state->range_count, sizeof(candidate), compare_ranges);
+    }
+    return GK_OK;
+}
+
+static gk_status find_overlaps(chooser *state) {
+    const gk_demand *next = NULL; /* The first after it with another column or low end. */
+    for (size_t i = state->range_count; i-- > 1;) {
+        const gk_demand *demand = state->ranges[i - 1].demand;
+        next = compare_ranges(&state->ranges[i - 1], &state->ranges[i]) ? state->ranges[i].demand
+                                                                        : next;
+        if (next && same_column(demand, next) && next->range.low <= demand->range.high) {
+            uint64_t *mark =
+                gk_pair_map_at(state->runtime, &state->overlapping, demand, 0, state->err);
+            if (!mark) {
+                return GK_ERR_NO_MEMORY;
+            }
+            *mark = true;
+        }
+    }
+    return GK_OK;
+}
+
+static bool is_hashable(const chooser *state, const gk_demand *demand) {
+    return !demand->is_range || !gk_pair_map_get(&state->overlapping, demand, 0);
 }
 
 /* Most demands are the same in every entry. Leaving them out keeps the choosing cheap. */
@@ -50,7 +111,7 @@ static gk_status list_candidates(chooser *state) {
                     status = GK_ERR_NO_MEMORY;
                 } else if (pass == 0) {
                     *seen = !*seen || *seen == (demand->value | 1) ? demand->value | 1 : varies;
-                } else if (*seen == varies) {
+                } else if (*seen == varies && is_hashable(state, demand)) {
                     status =
                         gk_reserve(state->runtime, &state->candidates, &state->candidate_capacity,
                                    state->candidate_count + 1, sizeof(candidate), state->err);
@@ -115,16 +176,39 @@ static size_t take_column(chooser *state, const gk_demand *column) {
         placing *place = &state->placings[i];
         if (place->standing == MEMBER) {
             const gk_demand *demand = find_demand(state->entries[i], column);
-            *place = demand ? (placing){place->hash + demand->value, MEMBER} : (placing){0};
-            members += demand != NULL;
+            bool stays = demand && is_hashable(state, demand);
+            *place = stays ? (placing){place->hash + demand->value, MEMBER} : (placing){0};
+            members += stays;
         }
     }
     return members;
 }
 
-/* Put the members in the buckets of a new group, whose key is taken from the first of them. */
-static gk_status add_group(chooser *state, gk_index *index, gk_demand *columns, size_t column_count,
-                           size_t buckets) {
+/* The key is taken from the entry `first`. */
+static gk_status make_key(const chooser *state, gk_key *key, size_t first, const gk_demand *demands,
+                          size_t count) {
+    gk_column columns[MAX_COLUMNS];
+    int32_t *lows = gk_allocate(state->runtime, state->range_count, sizeof *lows, state->err);
+    int32_t *unused = lows;
+    for (size_t i = 0; lows && i < count; i++) {
+        columns[i] = (gk_column){*find_demand(state->entries[first], &demands[i]), unused, 0};
+        for (size_t j = 0; j < state->range_count; j++) {
+            if (same_column(state->ranges[j].demand, &demands[i])) {
+                *unused++ = state->ranges[j].demand->range.low;
+                columns[i].low_count++;
+            }
+        }
+    }
+    gk_status status =
+        lows ? gk_key_init(key, state->entries[first]->checks, columns, count, state->err)
+             : GK_ERR_NO_MEMORY;
+    gk_free(state->runtime, lows);
+    return status;
+}
+
+/* Put the members in the buckets of a new group. */
+static gk_status add_group(chooser *state, gk_index *index, const gk_demand *columns,
+                           size_t column_count, size_t buckets) {
     gk_group *group = &index->groups[index->group_count++];
     while (group->mask < buckets * BUCKETS_PER_MEMBER - 1) {
         group->mask = group->mask * 2 + 1;
@@ -149,11 +233,7 @@ static gk_status add_group(chooser *state, gk_index *index, gk_demand *columns, 
             first = i;
         }
     }
-    for (size_t i = 0; i < column_count; i++) {
-        columns[i] = *find_demand(state->entries[first], &columns[i]);
-    }
-    return gk_key_init(&group->key, state->entries[first]->checks, columns, column_count,
-                       state->err);
+    return make_key(state, &group->key, first, columns, column_count);
 }
 
 /* Add a group, unless nothing tells the entries that are left apart. */
@@ -191,7 +271,9 @@ gk_status gk_index_init(gk_index *index, const gk_runtime *runtime, gk_cache_ent
     *index = (gk_index){.first_ungrouped = GK_NO_ENTRY};
     index->next = gk_allocate(runtime, count, sizeof *index->next, err);
     state.placings = gk_allocate(runtime, count, sizeof *state.placings, err);
-    gk_status status = index->next && state.placings ? list_candidates(&state) : GK_ERR_NO_MEMORY;
+    gk_status status = index->next && state.placings ? list_ranges(&state) : GK_ERR_NO_MEMORY;
+    status = status ? status : find_overlaps(&state);
+    status = status ? status : list_candidates(&state);
     for (size_t i = 0; status == GK_OK && i == index->group_count && i < GK_INDEX_MAX_GROUPS; i++) {
         status = try_group(&state, index);
     }
@@ -203,6 +285,8 @@ gk_status gk_index_init(gk_index *index, const gk_runtime *runtime, gk_cache_ent
     }
     gk_free(runtime, state.placings);
     gk_free(runtime, state.candidates);
+    gk_free(runtime, state.ranges);
+    gk_pair_map_clear(runtime, &state.overlapping);
     return status;
 }
 

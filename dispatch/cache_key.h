@@ -1,32 +1,19 @@
-/* Keys: values that tell entries apart, and how to load them safely.
- *
- * A demand is a check that a source is identical to some value, or is a tensor of some shape. Its
- * gate is every check that the reference evaluator runs before it and that it may rely on: those of
- * the source's bases and of their tags, and for a tensor those of the source itself. A key runs the
- * gates of some demands, and hashes the values in their place. */
+/* A key runs the gates of some demands, and hashes the values in their place. */
 #ifndef GK_DISPATCH_CACHE_KEY_H
 #define GK_DISPATCH_CACHE_KEY_H
 
-#include "base/runtime.h"
-#include "guards/check.h"
+#include "dispatch/cache_demand.h"
 #include "sources/field.h"
 
-/* The most steps of a key, and of one demand. A demand that needs more is left to the plan. */
-enum { GK_KEY_MAX_STEPS = 256, GK_DEMAND_MAX_STEPS = 128 };
+enum { GK_KEY_MAX_STEPS = 256 };
 
-typedef struct gk_demand {
-    const gk_source *source;
-    /* A hash of the gate, and of what is read of a tensor. Equal hashes are taken for equal gates:
-     * a collision could turn the right entry away, but could never make a wrong one hit. */
-    uint64_t gate;
-    uint64_t value;    /* What it adds to the hash of a key. */
-    uint32_t position; /* In the order of the reference evaluator. */
-    uint32_t steps;    /* No fewer than it adds to a key. */
-} gk_demand;
-
-/* The first demand on each source of `checks`. The caller frees `*out`, on failure too. */
-GK_NODISCARD gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *count,
-                                       gk_error *err);
+/* A demand in a key. For a range, also the low ends of those of all the entries, ascending. No low
+ * end lies inside another range, so a value is hashed as the last of them that it has reached. */
+typedef struct gk_column {
+    gk_demand demand;
+    int32_t *lows;
+    size_t low_count;
+} gk_column;
 
 typedef struct gk_key_step gk_key_step;
 
@@ -47,17 +34,12 @@ typedef struct gk_key {
     size_t field_count;
 } gk_key;
 
-/* `demands` are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. The caller clears
- * `key`, on failure too. */
-GK_NODISCARD gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_demand *demands,
+/* The demands are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. The caller
+ * clears `key`, on failure too. */
+GK_NODISCARD gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_column *columns,
                                    size_t count, gk_error *err);
 
 void gk_key_clear(const gk_runtime *runtime, gk_key *key);
-
-/* The high bits of a sum of these are well mixed. `factor` is odd, and differs by source. */
-static inline uint64_t gk_key_term(uint64_t bits, uint64_t factor) {
-    return (bits ^ bits >> 32) * factor;
-}
 
 static inline gk_verdict gk_key_hash_fields(const gk_key *key, const gk_value *slots,
                                             uint64_t *hash) {
@@ -84,7 +66,8 @@ static inline gk_verdict gk_key_hash_fields(const gk_key *key, const gk_value *s
 gk_verdict gk_key_hash_steps(const gk_key *key, const gk_runtime *runtime, gk_value scope,
                              uint64_t *out);
 
-/* GK_MISS if a gate misses or a source has no value. Host code: loads and predicates. */
+/* GK_MISS if a gate misses or a source has no value, and GK_FAILED if the key cannot tell.
+ * Host code: loads and predicates. */
 static inline gk_verdict gk_key_hash(const gk_key *key, const gk_runtime *runtime, gk_value scope,
                                      uint64_t *out) {
     uint64_t hash = 0;

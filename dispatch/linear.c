@@ -75,24 +75,47 @@ static bool fold_node(folding *state, const gk_expr_node *node) {
     return false;
 }
 
-gk_linear gk_linear_fold(const gk_check *check, const uint32_t *slots) {
+/* Its slots are the indices of the operands. */
+static gk_linear fold(const gk_expr_node *nodes, uint32_t count) {
     folding state = {0};
-    bool is_linear = check->kind == GK_CHECK_EXPR;
-    for (uint32_t i = 0; is_linear && i + 1 < check->node_count; i++) {
-        is_linear = fold_node(&state, &check->nodes[i]);
+    bool is_linear = true;
+    for (uint32_t i = 0; is_linear && i + 1 < count; i++) {
+        is_linear = fold_node(&state, &nodes[i]);
     }
     if (!is_linear || state.depth != 2 || !state.operand_count) {
         return (gk_linear){0};
     }
     sum difference = combine(state.stack[0], 1, state.stack[1], -1);
     int64_t bound = -difference.constant;
-    gk_expr_op op = check->nodes[check->node_count - 1].op;
+    gk_expr_op op = nodes[count - 1].op;
     return (gk_linear){
         .low = op == GK_EXPR_LT || op == GK_EXPR_LE ? INT64_MIN : bound + (op == GK_EXPR_GT),
         .high = op == GK_EXPR_GT || op == GK_EXPR_GE ? INT64_MAX : bound - (op == GK_EXPR_LT),
         .factors = {(int32_t)difference.terms[0], (int32_t)difference.terms[1]},
-        .slots = {slots[state.operands[0]], slots[state.operands[state.operand_count - 1]]},
+        .slots = {state.operands[0], state.operands[state.operand_count - 1]},
         .is_negated = op == GK_EXPR_NE,
         .is_valid = op >= GK_EXPR_EQ && op <= GK_EXPR_GE,
     };
+}
+
+gk_linear gk_linear_fold(const gk_check *check, const uint32_t *slots) {
+    gk_linear linear = fold(check->nodes, check->kind == GK_CHECK_EXPR ? check->node_count : 0);
+    linear.slots[0] = slots[linear.slots[0]];
+    linear.slots[1] = slots[linear.slots[1]];
+    return linear;
+}
+
+static int32_t clamp(int64_t number) {
+    return number < -INT32_MAX ? -INT32_MAX : number > INT32_MAX ? INT32_MAX : (int32_t)number;
+}
+
+bool gk_linear_range(const gk_expr_node *nodes, uint32_t count, uint32_t *operand,
+                     gk_range *range) {
+    gk_linear linear = fold(nodes, count);
+    int32_t factor = linear.factors[0];
+    *operand = linear.slots[0];
+    *range = factor > 0 ? (gk_range){clamp(linear.low), clamp(linear.high)}
+                        : (gk_range){-clamp(linear.high), -clamp(linear.low)};
+    return linear.is_valid && !linear.is_negated && linear.slots[0] == linear.slots[1] &&
+           (factor == 1 || factor == -1);
 }

@@ -18,6 +18,15 @@ typedef struct gk_linear {
 /* `slots` holds the slot of each source of `check`. */
 gk_linear gk_linear_fold(const gk_check *check, const uint32_t *slots);
 
+/* Both ends count. Only values from 0 to INT32_MAX are spoken of. */
+typedef struct gk_range {
+    int32_t low;
+    int32_t high;
+} gk_range;
+
+/* Whether an expression just bounds one operand, which then passes only within `range`. */
+bool gk_linear_range(const gk_expr_node *nodes, uint32_t count, uint32_t *operand, gk_range *range);
+
 /* Whether the expression surely holds. With operands this small, no step of it overflows. */
 static inline bool gk_linear_holds(const gk_linear *linear, const gk_value *slots) {
     const gk_value *x = &slots[linear->slots[0]];

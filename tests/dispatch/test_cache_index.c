@@ -79,6 +79,86 @@ Test(cache_index, finds_an_entry_among_others_that_guard_other_fields) {
     assert_found_directly(by_fields_that_depend_on_a_mode);
 }
 
+static void pend_expression(gk_source *source, const gk_expr_node *nodes, size_t count) {
+    gk_guard *guard = NULL;
+    gk_expr_spec spec = {.size = sizeof spec,
+                         .nodes = nodes,
+                         .node_count = count,
+                         .sources = &source,
+                         .source_count = 1};
+    ASSERT_OK(gk_guard_expr(&spec, &guard, NULL));
+    pend(&f, guard);
+}
+
+/* `low <op> source <joint> source < high` */
+static void pend_bounds(gk_source *source, int64_t low, gk_expr_op op, gk_expr_op joint,
+                        int64_t high) {
+    gk_expr_node nodes[] = {gk_expr_constant(gk_value_int(low)),
+                            gk_expr_operand(0),
+                            gk_expr_operator(op),
+                            gk_expr_operand(0),
+                            gk_expr_constant(gk_value_int(high)),
+                            gk_expr_operator(GK_EXPR_LT),
+                            gk_expr_operator(joint)};
+    if (joint == GK_EXPR_CONSTANT) { /* As two guards. */
+        pend_expression(source, nodes, 3);
+        pend_expression(source, nodes + 3, 3);
+    } else {
+        pend_expression(source, nodes, 7);
+    }
+}
+
+Test(cache_index, finds_an_entry_by_the_ranges_of_two_sizes) {
+    cache_fixture_open(&f, (gk_cache_options){.recompile_limit = ENTRY_COUNT + 1});
+    for (int64_t i = 0; i < ENTRY_COUNT; i++) {
+        begin_counted_entry();
+        pend_bounds(f.fields[0], i / 8 * 10, GK_EXPR_LE, GK_EXPR_AND, i / 8 * 10 + 10);
+        pend_bounds(f.fields[1], i % 8 * 4, GK_EXPR_LT, GK_EXPR_CONSTANT, i % 8 * 4 + 5);
+        add_entry();
+    }
+    pend_bounds(f.fields[0], 0, GK_EXPR_LE, GK_EXPR_AND, INT64_MAX); /* It overlaps them all. */
+    add_entry();
+    for (int64_t rows = 0; rows < 80; rows++) {
+        for (int64_t width = 1; width <= 32; width++) {
+            cr_assert_eq(hit_number(&f, (int64_t[FIELD_COUNT]){rows, width}),
+                         rows / 10 * 8 + (width - 1) / 4);
+        }
+    }
+    cr_assert_eq(plans_run, 80 * 32);
+    cr_assert_eq(hit_number(&f, (int64_t[FIELD_COUNT]){80, 1}), ENTRY_COUNT);
+    cr_assert_eq(hit_number(&f, (int64_t[FIELD_COUNT]){1LL << 40, 1}), ENTRY_COUNT);
+}
+
+Test(cache_index, never_passes_over_an_entry_with_random_ranges) {
+    static const int64_t far[] = {-3, INT32_MAX, INT32_MAX + 1LL, 1 << 29};
+    unsigned state = 1;
+    int hits = 0;
+    cache_fixture_open(&f, (gk_cache_options){.recompile_limit = 16, .tier = GK_TIER_VERIFY_PLAN});
+    for (int round = 0; round < 200 * 16; round++) {
+        if (round % 16 == 0) {
+            gk_cache_clear(f.cache);
+        }
+        for (size_t field = 0; field < 2; field++) {
+            static const gk_expr_op joints[] = {GK_EXPR_AND, GK_EXPR_CONSTANT, GK_EXPR_AND,
+                                                GK_EXPR_OR};
+            int64_t low = rand_r(&state) % 8 * 3 - 3;
+            int64_t high = rand_r(&state) % 8 ? low + rand_r(&state) % 5 : far[rand_r(&state) % 4];
+            gk_expr_op op = rand_r(&state) % 2 ? GK_EXPR_LE : GK_EXPR_EQ + rand_r(&state) % 6;
+            pend_bounds(f.fields[field], low, op, joints[rand_r(&state) % 4], high);
+        }
+        add_entry();
+        for (int lookup = 0; lookup < 8; lookup++) {
+            int64_t fields[FIELD_COUNT] = {rand_r(&state) % 24 - 3, rand_r(&state) % 8
+                                                                        ? rand_r(&state) % 24
+                                                                        : far[rand_r(&state) % 4]};
+            int64_t number = hit_number(&f, fields);
+            cr_assert_neq(number, LOOKUP_FAILED, "round %d", round);
+            hits += number >= 0;
+        }
+    }
+    cr_assert_gt(hits, 2000);
+}
+
 Test(cache_index, holds_a_thousand_entries) {
     enum { COUNT = 1000 };
     cache_fixture_open(&f, (gk_cache_options){.recompile_limit = COUNT});
