@@ -37,6 +37,7 @@ TARGETS = {
     "training": (15, 15),
     "drift": (1, 1),
     "churn": (1, 1),
+    **dict.fromkeys(("gpt2", "gemma", "t5", "vit"), (15, 15)),
 }
 OPTIONS = {"bert-dynamic": ["bert", "--dynamic"], "bert-entries": ["bert", "--entries", "6"]}
 # The most that strict mode may cost, as a multiple of the default mode.

@@ -8,19 +8,24 @@ recordings that a median hides. Each figure stands beside stock's from the same 
 import argparse
 import contextlib
 import ctypes
+import functools
 import gc
+import itertools
 import statistics
 import sys
 import time
 import types
+from unittest import mock
 
 import torch
 import transformers as hf
 from torch._dynamo.guards import CheckFunctionManager
 
 import guard_cost
+from guardkit._dynamo import entry as served
 
 ENGINES = ("stock", "guardkit")
+MANY_ENTRIES = 64
 
 
 def report(what, figure, target, met):
@@ -127,20 +132,24 @@ def growth():
         report(f"growth of {what}", f"{ours:.1f}x", f"stock's {stock:.1f}x", ours <= stock)
 
 
+def guarded_globals(engine):
+    """Globals of which a compiled function has read one, and that function."""
+    names = {**globals(), "SCALE": "ab"}
+    code = (lambda x: x * len(SCALE)).__code__.replace()  # noqa: F821
+    with guard_cost.ENGINES[engine]():
+        compiled = torch.compile(types.FunctionType(code, names), backend="eager")
+        for _ in range(10):
+            compiled(torch.ones(1))
+    return names, compiled
+
+
 def writes():
-    """A loop that stores to a global, in globals that a witness watches and in ones it does not."""
+    """A loop that stores to another global. Dynamo has a watcher of its own on the same dict."""
 
     def count(times):
         global counter
         for counter in range(times):  # noqa: B007
             pass
-
-    watched, plain = ({**globals(), "SCALE": "ab"} for _ in range(2))
-    scale = types.FunctionType((lambda x: x * len(SCALE)).__code__, watched)  # noqa: F821
-    with guard_cost.guardkit_enabled():
-        compiled = torch.compile(scale, backend="eager")
-        for _ in range(10):
-            compiled(torch.ones(1))
 
     def nanoseconds(names):
         loop = types.FunctionType(count.__code__, names)
@@ -148,8 +157,13 @@ def writes():
         loop(100_000)
         return (time.perf_counter_ns() - start) / 100_000
 
-    added = statistics.median(nanoseconds(watched) - nanoseconds(plain) for _ in range(51))
-    report("a write to a watched dict", f"{added:.1f} ns more", "20 ns", added <= 20)
+    guarded = [guarded_globals(engine) for engine in ENGINES]
+    dicts = [{**globals()}, *(names for names, _ in guarded)]
+    rounds = [[nanoseconds(names) for names in dicts] for _ in range(51)]
+    over_plain = statistics.median(ours - plain for plain, _, ours in rounds)
+    added = statistics.median(ours - stock for _, stock, ours in rounds)
+    print(f"a write to a dict that both watch: {over_plain:.1f} ns more than to a plain one")
+    report("of which guardkit's", f"{added:.1f} ns", "20 ns", added <= 20)
 
 
 def churn():
@@ -171,7 +185,49 @@ def churn():
         )
 
 
-PARTS = {part.__name__: part for part in (writes, churn, compile_time, growth)}
+@contextlib.contextmanager
+def replaced_checks(checks):
+    """Serves entries as guardkit does, but by functions that can be replaced. Lists them."""
+
+    def serve(guards, checker, verified):
+        checks.append(functools.partial(checker))
+        original(guards, checks[-1], verified)
+        guards.checker = checker
+
+    original = served.serve
+    with guard_cost.guardkit_enabled(), mock.patch.object(served, "serve", serve):
+        yield
+
+
+def rotation(engine, count):
+    with engine, torch._dynamo.config.patch(recompile_limit=count):
+        return guard_cost.Variant(*guard_cost.mlp(), range(2, 2 + count), False, warm_up=20)
+
+
+def walk_alone(count):
+    """In a rotation the right entry is always Dynamo's last, so the verdicts need no check."""
+    checks = []
+    variant = rotation(replaced_checks(checks), count)
+    verdicts = itertools.cycle([False] * (count - 1) + [True])
+    for check in checks:
+        check.__setstate__((next, (verdicts,), None, None))
+    return variant
+
+
+def entries():
+    """What each entry adds to a call that has to pass over it."""
+    variants = {}
+    for count in (1, MANY_ENTRIES):
+        variants["Dynamo's walk alone", count] = walk_alone(count)
+        for name in ENGINES:
+            variants[name, count] = rotation(guard_cost.ENGINES[name](), count)
+    calls = guard_cost.sample(variants, 1000)
+    for name in dict(variants.keys()):
+        each = (calls[name, MANY_ENTRIES] - calls[name, 1]) / (MANY_ENTRIES - 1)
+        print(f"a wrong entry among {MANY_ENTRIES}, {name}: {each:.2f} us", flush=True)
+
+
+PARTS = {part.__name__: part for part in (writes, churn, entries, compile_time, growth)}
 
 
 @torch.no_grad()

@@ -97,6 +97,27 @@ def resnet():
     return hf.ResNetModel(config).eval(), lambda batch: (torch.randn(batch, 3, 32, 32),)
 
 
+def gpt2():
+    return hf.GPT2LMHeadModel(
+        hf.GPT2Config(use_cache=False, bos_token_id=1, eos_token_id=2, **SMALL)
+    ).eval(), tokens
+
+
+def gemma():
+    options = {"num_key_value_heads": 1, "head_dim": 8, "use_cache": False, **SMALL}
+    return hf.Gemma3ForCausalLM(hf.Gemma3TextConfig(**options)).eval(), tokens
+
+
+def t5():
+    model = hf.T5Model(hf.T5Config(d_kv=8, d_ff=64, use_cache=False, **SMALL)).eval()
+    return model, lambda batch: (*tokens(batch), None, *tokens(batch))
+
+
+def vit():
+    model = hf.ViTModel(hf.ViTConfig(image_size=32, **SMALL)).eval()
+    return model, lambda batch: (torch.randn(batch, 3, 32, 32),)
+
+
 def mlp():
     layers = [layer for _ in range(3) for layer in (torch.nn.Linear(8, 8), torch.nn.ReLU())]
     return torch.nn.Sequential(*layers), lambda batch: (torch.randn(batch, 8),)
@@ -165,7 +186,7 @@ def churn():
 
 
 WORKLOADS = (llama, decode, layer, bert, resnet, mlp, add, adamw, training, drift, churn)
-MODELS = {build.__name__: build for build in WORKLOADS}
+MODELS = {build.__name__: build for build in (*WORKLOADS, gpt2, gemma, t5, vit)}
 
 
 @contextlib.contextmanager

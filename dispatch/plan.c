@@ -141,8 +141,8 @@ static const gk_guard *failed_guard(const gk_run *run) {
 }
 
 /* The plan alone, with no state that another check could be using. */
-static gk_verdict check_apart(const gk_plan *plan, gk_value scope, gk_outcome *outcome,
-                              gk_error *err) {
+__attribute__((noinline)) static gk_verdict check_apart(const gk_plan *plan, gk_value scope,
+                                                        gk_outcome *outcome, gk_error *err) {
     alignas(max_align_t) char local[STACK_SCRATCH];
     size_t size = gk_run_scratch_size(&plan->program, false);
     void *scratch = size <= sizeof local ? local : gk_allocate(plan->runtime, 1, size, err);
@@ -168,7 +168,7 @@ static bool is_one_tree(const gk_program *program) {
 
 /* Whether one witness answers for the whole program, so that no op need run. */
 static bool holds_outright(gk_plan *plan, gk_value scope) {
-    gk_witness *witness = plan->whole ? plan->whole->latest : NULL;
+    gk_witness *witness = plan->whole->latest;
     if (!witness || witness->rest.hole_count || !gk_value_identical(witness->key, scope) ||
         !gk_witness_holds(witness)) {
         return false;
@@ -196,7 +196,8 @@ static inline void survey(gk_plan *plan) {
     }
 }
 
-static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *err) {
+__attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome,
+                                                          gk_error *err) {
     gk_run *run = &plan->run;
     gk_trail_prefetch(&plan->trail);
     run->sites = &plan->sites;
@@ -222,8 +223,8 @@ static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome, gk_error *er
     return verdict;
 }
 
-static gk_verdict check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome,
-                                 gk_error *err) {
+__attribute__((always_inline)) static inline gk_verdict
+check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
     gk_run *run = &plan->run;
     gk_verdict verdict = GK_MISS;
     run->slots[0] = scope;
@@ -255,7 +256,7 @@ static inline gk_verdict check_quickly(gk_plan *plan, gk_value scope, gk_outcome
         return check_apart(plan, scope, outcome, err);
     }
     gk_verdict verdict = GK_PASS;
-    if (holds_outright(plan, scope)) {
+    if (plan->whole && holds_outright(plan, scope)) {
         outcome->witnesses_held = 1;
     } else {
         verdict = check_as_owner(plan, scope, outcome, err);
@@ -268,7 +269,8 @@ static const char *spell(gk_verdict verdict) {
     return verdict == GK_PASS ? "passes" : "misses";
 }
 
-static gk_verdict verify(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+__attribute__((noinline)) static gk_verdict verify(gk_plan *plan, gk_value scope,
+                                                   gk_outcome *outcome, gk_error *err) {
     gk_outcome apart = {0};
     const gk_guard *failed = NULL;
     gk_verdict witness = check_quickly(plan, scope, outcome, err);

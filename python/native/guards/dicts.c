@@ -8,8 +8,8 @@
 /* Few dicts are watched for WATCH_VALUES, so the writes to the others need not look for that. A
  * flag is never cleared, and stands for every dict that shares it. */
 static bool *may_have_watched_values(const PyObject *dict) {
-    static bool flags[251];
-    return &flags[(uintptr_t)dict % Py_ARRAY_LENGTH(flags)];
+    static bool flags[1024];
+    return &flags[(uintptr_t)dict / sizeof(PyDictObject) % Py_ARRAY_LENGTH(flags)];
 }
 
 static uint64_t watch_of(PyObject *text) {
