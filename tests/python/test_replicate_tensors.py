@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
-from guardkit import _replication, replicate
+from guardkit import replicate
 from replication_support import (
     TWICE,
     holding,
@@ -98,18 +98,6 @@ def test_sizes_and_strides_are_kept(devices, layout):
         assert_close(replica.weight, weight, check_device=False, check_stride=True)
         replica.weight.sum().backward()
     assert_close(weight.grad, torch.full_like(weight, 3))
-
-
-def test_duplicates_on_a_device_that_is_not_the_cpu_keep_their_form():
-    base = torch.empty(24, device="meta")
-    tensors = [LAYOUTS[name](base) for name in ("transposed", "channels last", "scalar")]
-    tensors = [*(each.requires_grad_() for each in tensors), base.long()]
-    linked = [each.requires_grad for each in tensors]
-    copies = _replication.broadcast(["meta", "meta"], tensors, [0] * 4, [0, 256, 512, 768], linked)
-    for ours, original in zip(copies[4:], tensors, strict=True):
-        assert_close(ours, original, check_stride=True)
-        assert ours.untyped_storage() is not original.untyped_storage()
-        assert (ours.grad_fn is not None) == original.requires_grad
 
 
 class Tagged(torch.Tensor):

@@ -37,4 +37,4 @@ def link(copies: list[Tensor], originals: list[Tensor]) -> Any:
     if torch._C._are_functorch_transforms_active():
         return _Link.apply(copies, *originals)
     # Function.apply would only look at each argument for the wrappers of those transforms.
-    return super(torch.autograd.Function, _Link).apply(copies, *originals)  # type: ignore[misc]
+    return super(torch.autograd.Function, _Link).apply(copies, *originals)

@@ -111,9 +111,8 @@ def _fill(copies: list[Tensor], tensors: list[Tensor]) -> list[Tensor]:
 
 
 def _duplicate(tensors: list[Tensor]) -> list[Tensor]:
-    if tensors[0].is_cpu:  # With no kernel to launch, one step is cheaper than two.
-        return list(map(Tensor.clone, tensors))
-    return _fill(list(map(torch.empty_like, tensors)), tensors)
+    with torch._C._AutoDispatchBelowADInplaceOrView():  # Autograd has nothing to record here.
+        return _fill(list(map(torch.empty_like, tensors)), tensors)
 
 
 def _send_bucket(
