@@ -22,6 +22,7 @@ import transformers as hf
 from torch._dynamo.guards import CheckFunctionManager
 
 import guard_cost
+from guardkit import _guards
 from guardkit._dynamo import entry as served
 
 ENGINES = ("stock", "guardkit")
@@ -103,6 +104,21 @@ def entry_bytes(compiled):
     entry.guard_manager.cache_entry = None
     freed = before - heap_bytes()
     return freed + (blocks - sys.getallocatedblocks()) * 128  # A generous mean for small objects.
+
+
+def further_entry():
+    """By the library's own count, which leaves out the Python objects that the guards hold."""
+    torch._dynamo.reset()
+    sizes, model = [_guards.allocated_bytes()], llama(32)
+    with guard_cost.guardkit_enabled():
+        variant = guard_cost.Variant(model, guard_cost.tokens, [2], False)
+        for batch in (2, 3):
+            for _ in range(10):
+                variant.compiled(model, guard_cost.tokens(batch))
+            gc.collect()
+            sizes.append(_guards.allocated_bytes())
+    first, second = ((after - before) / 1e6 for before, after in itertools.pairwise(sizes))
+    print(f"llama's first entry holds {first:.2f} MB, and a second {second:.2f} MB", flush=True)
 
 
 def growth():
@@ -227,7 +243,9 @@ def entries():
         print(f"a wrong entry among {MANY_ENTRIES}, {name}: {each:.2f} us", flush=True)
 
 
-PARTS = {part.__name__: part for part in (writes, churn, entries, compile_time, growth)}
+PARTS = {
+    part.__name__: part for part in (writes, churn, entries, further_entry, compile_time, growth)
+}
 
 
 @torch.no_grad()

@@ -19,7 +19,8 @@
 
 GK_BEGIN_DECLS
 
-/* The watches of one host, shared by any number of plans. */
+/* The watches of one host, shared by any number of plans. Where witnesses of these plans rest on
+ * the same words and watches, they keep one copy. */
 typedef struct gk_watches gk_watches;
 
 typedef struct gk_watches_options {

@@ -11,6 +11,9 @@ class DisagreementError(RuntimeError): ...
 class Trace:
     """A tracing context, in which the sources and guards of one entry are registered."""
 
+    def __init__(self, earlier: Checker = ..., /) -> None:
+        """A guard that `earlier` has too, with the same stack, is kept once for both."""
+
     def source(
         self, base: Source | None, kind: str, operands: tuple[object, ...], name: str, /
     ) -> Source:

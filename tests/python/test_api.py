@@ -242,6 +242,25 @@ def test_the_model_that_was_traced_is_freed(totals):
     assert weight() is None
 
 
+def test_a_further_entry_shares_what_it_has_in_common_with_the_first(totals):
+    model = torch.nn.Sequential(*(torch.nn.Linear(2, 2) for _ in range(16)))
+    compiled = torch.compile(lambda x: model(x), backend="eager", dynamic=False)
+    guardkit.enable()
+    sizes = []
+    for batches in ((), (2,), (2, 3)):
+        for batch in batches * 4:
+            compiled(torch.ones(batch, 2))
+        gc.collect()
+        sizes.append(guardkit._guards.allocated_bytes())
+    assert sizes[2] - sizes[1] < 0.65 * (sizes[1] - sizes[0])
+
+    model[7].weight.requires_grad = False
+    with torch._dynamo.config.patch(error_on_recompile=True):
+        for batch in (2, 3):
+            with pytest.raises(torch._dynamo.exc.RecompileError):
+                compiled(torch.ones(batch, 2))
+
+
 def test_memory_stays_flat_over_compilations_and_resets(totals):
     guardkit.enable()
     settings = types.SimpleNamespace(names=[f"name{i}" for i in range(8)])

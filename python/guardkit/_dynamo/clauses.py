@@ -12,7 +12,8 @@ from typing import Any, cast
 import torch
 
 from guardkit._dynamo import accessors
-from guardkit._dynamo.tree import Node, Stack, Tree
+from guardkit._dynamo.tree import Node, Tree
+from guardkit._reports.notes import Stack
 
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "NEG",

@@ -9,8 +9,9 @@ import torch.utils._device
 
 from guardkit import _guards
 from guardkit._dynamo import delegates
-from guardkit._dynamo.tree import Node, Stack, Tree
+from guardkit._dynamo.tree import Node, Tree
 from guardkit._reports import notes
+from guardkit._reports.notes import Stack
 
 
 @dataclasses.dataclass(slots=True)

@@ -17,6 +17,7 @@ from torch._dynamo import guards as dynamo
 
 from guardkit._dynamo import accessors, clauses, leaves, relations, versions
 from guardkit._dynamo.tree import Manager, Node, Tree
+from guardkit._guards import Checker
 
 _Method = Callable[..., Any]
 
@@ -30,7 +31,8 @@ changed_methods: set[str] = set()
 class Recording:
     """The trees of one compilation: with a guard filter, Dynamo builds two."""
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: Checker | None = None) -> None:
+        self._earlier = earlier  # Of the same function, and so with mostly the same guards.
         self._trees: dict[int, Tree] = {}
         self._owners: dict[int, Tree] = {}
         self.is_paused = False
@@ -39,7 +41,7 @@ class Recording:
 
     def tree_of(self, root: Any) -> Tree:
         if id(root) not in self._trees:
-            self._trees[id(root)] = self._owners[id(root)] = Tree(root)
+            self._trees[id(root)] = self._owners[id(root)] = Tree(root, self._earlier)
         return self._trees[id(root)]
 
     def find(self, manager: Any) -> Tree | None:

@@ -45,11 +45,15 @@ def is_strict() -> bool:
     return state.mode is not None and state.mode.strict
 
 
-def _count_failures(given: dict[str, Any]) -> None:
+def _served_earlier(given: dict[str, Any]) -> list[entry.ServedGuards]:
+    wrappers = (earlier.guard_manager for earlier in versions.earlier_entries(given))
+    return [wrapper for wrapper in wrappers if isinstance(wrapper, entry.ServedGuards)]
+
+
+def _count_failures(earlier: list[entry.ServedGuards], scope: dict[str, Any]) -> None:
     """Dynamo picks the guards that tell entries apart by how often they failed in its trees."""
-    for earlier in versions.earlier_entries(given):
-        if isinstance(earlier.guard_manager, entry.ServedGuards):
-            earlier.guard_manager.full_root.check(given["output_graph"].local_scope)
+    for root in [guards.full_root for guards in earlier]:
+        root.check(scope)
 
 
 def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
@@ -78,8 +82,11 @@ def install() -> None:
 
     @functools.wraps(build)
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
-        _count_failures(signature.bind(self, *args, **keywords).arguments)
-        mode, recorded = state.mode, recording.Recording()
+        given = signature.bind(self, *args, **keywords).arguments
+        earlier = _served_earlier(given)
+        mode, recorded = state.mode, recording.Recording(earlier[0].checker if earlier else None)
+        if earlier:
+            _count_failures(earlier, given["output_graph"].local_scope)
         if mode is None:
             with recording.record(None):
                 return build(self, *args, **keywords)

@@ -1,15 +1,13 @@
 """A copy of one Dynamo guard tree, made while Dynamo builds it."""
 
 import dataclasses
-from traceback import FrameSummary
 from typing import Any
 
 from torch._C._dynamo import guards as native
 
 from guardkit import _guards
 from guardkit._reports import notes
-
-Stack = list[FrameSummary] | None
+from guardkit._reports.notes import Stack
 
 
 class UntranslatableError(Exception):
@@ -41,9 +39,9 @@ class Manager:
 
 
 class Tree:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: Any, earlier: "_guards.Checker | None") -> None:
         self.root = root
-        self.trace = _guards.Trace()
+        self.trace = _guards.Trace(earlier) if earlier else _guards.Trace()
         self.scope = Node(self.trace.source(None, "scope", (), "L"))
         self.managers = {id(root): Manager(root, self.scope)}
         self.globals: Node | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch._guards import Source
 
-from guardkit._dynamo.tree import Stack
+from guardkit._reports.notes import Stack
 
 
 @dataclass

@@ -3,7 +3,9 @@
 typedef struct checker {
     PyObject base;
     vectorcallfunc call;
-    gk_plan *plan; /* NULL once it is closed, and no check is running. */
+    gk_plan *plan;     /* NULL once it is closed, and no check is running. */
+    gk_guard **guards; /* Borrowed from the plan. */
+    size_t guard_count;
     Py_ssize_t running;
     Py_ssize_t hits;
     bool is_closed;
@@ -24,6 +26,9 @@ PyObject *gkpy_totals(PyObject *module, PyObject *unused) {
 static void destroy_plan(checker *self) {
     gk_plan *plan = self->plan;
     self->plan = NULL;
+    PyMem_Free(self->guards);
+    self->guards = NULL;
+    self->guard_count = 0;
     gk_plan_destroy(plan);
 }
 
@@ -105,7 +110,23 @@ static void checker_dealloc(PyObject *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-PyObject *gkpy_checker_create(gk_checks *checks, bool witnessed, bool verified) {
+static gk_status make_plan(checker *self, const gk_guard_set *guards, gk_tier tier, gk_error *err) {
+    size_t count = gk_guard_set_size(guards);
+    if (!(self->guards = PyMem_New(gk_guard *, count))) {
+        return gk_error_set(err, GK_ERR_NO_MEMORY, "out of memory for %zu guards", count);
+    }
+    for (size_t cursor = 0; self->guard_count < count;) {
+        self->guards[self->guard_count++] = gk_guard_set_next(guards, &cursor);
+    }
+    gk_checks *checks = NULL;
+    gk_plan_options options = {.size = sizeof options, .tier = tier, .watches = gkpy_host.watches};
+    gk_status status = gk_checks_create(guards, &checks, err);
+    status = status ? status : gk_plan_create(checks, &options, &self->plan, err);
+    gk_checks_release(checks);
+    return status;
+}
+
+PyObject *gkpy_checker_create(const gk_guard_set *guards, bool witnessed, bool verified) {
     checker *self = (checker *)gkpy_checker_type.tp_alloc(&gkpy_checker_type, 0);
     if (!self) {
         return NULL;
@@ -114,13 +135,20 @@ PyObject *gkpy_checker_create(gk_checks *checks, bool witnessed, bool verified) 
     gk_error err = GK_ERROR_INIT;
     static const gk_tier tiers[2][2] = {{GK_TIER_PLAN, GK_TIER_VERIFY_PLAN},
                                         {GK_TIER_WITNESS, GK_TIER_VERIFY}};
-    gk_tier tier = tiers[witnessed][verified];
-    gk_plan_options options = {.size = sizeof options, .tier = tier, .watches = gkpy_host.watches};
-    if (gk_plan_create(checks, &options, &self->plan, &err) != GK_OK) {
+    if (make_plan(self, guards, tiers[witnessed][verified], &err) != GK_OK) {
         Py_DECREF(self);
         return gkpy_raise(&err);
     }
     return (PyObject *)self;
+}
+
+gk_status gkpy_checker_add_guards(PyObject *object, gk_guard_set *set, gk_error *err) {
+    const checker *self = (checker *)object;
+    gk_status status = GK_OK;
+    for (size_t i = 0; status == GK_OK && i < self->guard_count; i++) {
+        status = gk_guard_set_add(set, self->guards[i], err);
+    }
+    return status;
 }
 
 gk_checks *gkpy_checker_checks(PyObject *object) {

@@ -6,7 +6,10 @@
 
 extern PyTypeObject gkpy_checker_type;
 
-PyObject *gkpy_checker_create(gk_checks *checks, bool witnessed, bool verified);
+PyObject *gkpy_checker_create(const gk_guard_set *guards, bool witnessed, bool verified);
+
+/* Add the guards of a Checker to `set`. One that is closed has none. */
+gk_status gkpy_checker_add_guards(PyObject *object, gk_guard_set *set, gk_error *err);
 
 /* Borrowed from a Checker. NULL once it is closed. */
 gk_checks *gkpy_checker_checks(PyObject *object);

@@ -12,16 +12,23 @@ static const char source_capsule[] = "guardkit.Source";
 typedef struct trace {
     PyObject base;
     gk_tracing_context *context;
+    gk_guard_set *earlier; /* The guards of another entry, which this one shares where it can. */
 } trace;
 
 static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
-    (void)args, (void)keywords;
+    (void)keywords;
+    PyObject *earlier = NULL;
+    if (!PyArg_ParseTuple(args, "|O!", &gkpy_checker_type, &earlier)) {
+        return NULL;
+    }
     if (!gkpy_torch.tensor_base) {
         return PyErr_Format(PyExc_RuntimeError, "bind_torch() must be called first");
     }
     gk_error err = GK_ERROR_INIT;
     trace *self = (trace *)type->tp_alloc(type, 0);
-    if (self && gk_tracing_context_create(gkpy_host.runtime, NULL, &self->context, &err) != GK_OK) {
+    if (self && (gk_tracing_context_create(gkpy_host.runtime, NULL, &self->context, &err) ||
+                 gk_guard_set_create(gkpy_host.runtime, &self->earlier, &err) ||
+                 (earlier && gkpy_checker_add_guards(earlier, self->earlier, &err)))) {
         Py_DECREF(self);
         return gkpy_raise(&err);
     }
@@ -30,6 +37,7 @@ static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keyword
 
 static void trace_dealloc(PyObject *self) {
     gk_tracing_context_destroy(((trace *)self)->context);
+    gk_guard_set_destroy(((trace *)self)->earlier);
     Py_TYPE(self)->tp_free(self);
 }
 
@@ -114,7 +122,9 @@ static PyObject *add_guard(trace *self, const gk_guard_spec *spec) {
     gk_tracing_context_enter(&scope, self->context);
     gk_status status = gk_guard_create(spec, &guard, &err);
     if (status == GK_OK) {
-        status = gk_tracing_add_guard(guard, 0, &err);
+        gk_guard *twin = gk_guard_set_find(self->earlier, guard);
+        bool is_shared = twin && gk_guard_user_stack(twin) == spec->user_stack;
+        status = gk_tracing_add_guard(is_shared ? twin : guard, 0, &err);
     }
     gk_guard_set *set = gk_tracing_context_guard_set(self->context);
     gk_guard *member = status == GK_OK ? gk_guard_set_find(set, guard) : NULL;
@@ -180,15 +190,8 @@ static PyObject *trace_finish(PyObject *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "pp", &witnessed, &verified)) {
         return NULL;
     }
-    gk_error err = GK_ERROR_INIT;
-    gk_checks *checks = NULL;
-    if (gk_checks_create(gk_tracing_context_guard_set(((trace *)self)->context), &checks, &err) !=
-        GK_OK) {
-        return gkpy_raise(&err);
-    }
-    PyObject *checker = gkpy_checker_create(checks, witnessed, verified);
-    gk_checks_release(checks);
-    return checker;
+    return gkpy_checker_create(gk_tracing_context_guard_set(((trace *)self)->context), witnessed,
+                               verified);
 }
 
 static PyMethodDef trace_methods[] = {
