@@ -43,10 +43,11 @@ GK_API void gk_cache_destroy(gk_cache *cache);
 
 /* On GK_PASS, `out` is a new reference to the oldest entry whose guards hold for `scope`.
  *
- * Entries that require a source to be identical to different values, or to be tensors of different
- * dtypes, devices or sizes, are told apart by that, so their number hardly matters. The others are
- * tried in turn. An entry that is turned away early is not run to its end, and a callback of it
- * that would have failed may go unnoticed.
+ * Entries that require a source to be identical to different values, to be tensors of different
+ * dtypes, devices or sizes, or to be an integer between constants that do not overlap, are told
+ * apart by that, so their number hardly matters. The others are tried in turn. An entry that is
+ * turned away early is not run to its end, and a callback of it that would have failed may go
+ * unnoticed.
  *
  * Host code: as gk_plan_check(), and the destructors of entries that were removed meanwhile. */
 GK_API gk_verdict gk_cache_lookup(gk_cache *cache, gk_value scope, gk_cache_entry **out,

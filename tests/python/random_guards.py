@@ -123,11 +123,11 @@ class Guarder:
                 leaf(manager, "dict_length_check", dict.__len__(value))
             key = rng.choice((*ALL_NAMES, 1))
             leaf(manager, "dict_contains", dict.__contains__(value, key), key)
-        elif issubclass(kind, list | tuple | set):
+        elif issubclass(kind, list | tuple | set | frozenset):
             if rng.random() < 0.6:  # Without the type, PyTorch 2.11 may leave an exception set.
                 leaf(manager, "type_match", id(kind))
                 leaf(manager, "length_check", len(value))
-            if kind is set:
+            if kind in (set, frozenset):
                 leaf(manager, "set_contains", 1 in value, 1)
         elif kind is types.CodeType or (issubclass(kind, type) and rng.random() < 0.5):
             leaf(manager, "id_match", id(value))

@@ -238,7 +238,7 @@ class Maker:
         if kind == 1:
             return self.tensor()
         if kind == 2:
-            return rng.choice((list, tuple, tuple, Row, Doubling, set))(
+            return rng.choice((list, tuple, tuple, Row, Doubling, set, frozenset))(
                 self.scalar() for _ in range(rng.randrange(3))
             )
         if kind < 6:

@@ -1,5 +1,6 @@
 """What a witness may skip, and the changes that it must notice although nothing reports them."""
 
+import collections
 import contextlib
 import gc
 import sys
@@ -184,6 +185,16 @@ def test_a_pure_loop_is_skipped_until_what_it_read_changes(getter, expected, cha
         part_class.is_on = False
     else:
         it.parts[1] = it.weighted[1][0] = types.SimpleNamespace(is_on=False)
+    assert not opinions(it=it)
+
+
+def test_frozen_sets_and_named_tuples_are_followed_until_they_are_replaced():
+    pair = collections.namedtuple("Pair", "kind kinds")
+    it = type("Box", (), {"value": property(lambda self: self.pair.kind in self.pair.kinds)})()
+    it.pair = pair("a", frozenset({"a", int, 2}))
+    opinions = attribute_equals("value", True)
+    assert calls_of_a_warm_check(opinions, it)[0] == []
+    it.pair = pair("a", frozenset({"b", int, 2}))
     assert not opinions(it=it)
 
 

@@ -7,6 +7,7 @@
 static getattrofunc hooked_lookup;     /* Of a class with __getattr__. */
 static getattrofunc overridden_lookup; /* Of a class with __getattribute__ alone. */
 static getter class_dict_getter;       /* __dict__ of a class defined in Python. */
+static PyObject *tuple_field_type;     /* Of the fields of a named tuple. */
 
 static PyObject *getattr_name;
 static PyObject *getattribute_name;
@@ -40,7 +41,11 @@ int gkpy_attributes_init(void) {
     fget_name = PyUnicode_InternFromString("fget");
     func_name = PyUnicode_InternFromString("__func__");
     annotations_name = PyUnicode_InternFromString("__annotations__");
-    return getattr_name && getattribute_name && fget_name && func_name && annotations_name
+    PyObject *collections = PyImport_ImportModule("_collections");
+    tuple_field_type = collections ? PyObject_GetAttrString(collections, "_tuplegetter") : NULL;
+    Py_XDECREF(collections);
+    return tuple_field_type && getattr_name && getattribute_name && fget_name && func_name &&
+                   annotations_name
                ? read_private_slots()
                : -1;
 }
@@ -161,6 +166,19 @@ static PyObject *prove_own_attribute(gk_recorder *recorder, PyObject *descriptor
     return gkpy_prove_attribute(recorder, descriptor, name, &value) == GKPY_FOUND ? value : NULL;
 }
 
+/* The descriptor, which is the same one, does not tell its index. So all the items are proved. */
+static gkpy_finding prove_tuple_field(gk_recorder *recorder, PyObject *descriptor, PyObject *tuple,
+                                      PyObject **out) {
+    Py_ssize_t size = PyTuple_Check(tuple) ? gkpy_prove_size(recorder, tuple) : -1;
+    for (Py_ssize_t i = 0; i < size; i++) {
+        gkpy_prove_element(recorder, tuple, i);
+    }
+    PyObject *item = size < 0 ? NULL : Py_TYPE(descriptor)->tp_descr_get(descriptor, tuple, NULL);
+    Py_XDECREF(item);
+    PyErr_Clear();
+    return found(item, out);
+}
+
 gkpy_finding gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
                                 PyTypeObject *owner, PyObject **out) {
     if (!gkpy_prove_behaviour(recorder, descriptor)) {
@@ -178,6 +196,9 @@ gkpy_finding gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyO
         return gkpy_prove_behaviour(recorder, function) && PyFunction_Check(function)
                    ? found(gkpy_adopt(recorder, PyMethod_New(function, (PyObject *)owner)), out)
                    : GKPY_UNKNOWN;
+    }
+    if ((PyObject *)kind == tuple_field_type && object) {
+        return prove_tuple_field(recorder, descriptor, object, out);
     }
     bool makes_method =
         kind == &PyFunction_Type || kind == &PyMethodDescr_Type || kind == &PyWrapperDescr_Type;

@@ -199,3 +199,18 @@ PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_
     gk_recorder_pin(recorder, value);
     return value;
 }
+
+gkpy_finding gkpy_prove_frozen_member(gk_recorder *recorder, PyObject *set, PyObject *key) {
+    if (!PyFrozenSet_CheckExact(set) || gk_recorder_standing(recorder, set) != GK_STANDING_PINNED ||
+        !prove_plain_lookup(recorder, key)) {
+        return GKPY_UNKNOWN;
+    }
+    PyObject *members = PyObject_GetIter(set);
+    bool are_plain = members;
+    for (PyObject *member = NULL; are_plain && (member = PyIter_Next(members)); Py_DECREF(member)) {
+        are_plain = compares_plainly(member) && !may_turn_equal(member);
+    }
+    Py_XDECREF(members);
+    PyErr_Clear();
+    return !are_plain ? GKPY_UNKNOWN : PySet_Contains(set, key) ? GKPY_FOUND : GKPY_ABSENT;
+}

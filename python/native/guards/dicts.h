@@ -21,4 +21,7 @@ gkpy_finding gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObjec
 /* The value of entry number `index`, or NULL. */
 PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_t index);
 
+/* Whether `key`, which the caller has pinned, is in a frozen set, where lookups go as in a dict. */
+gkpy_finding gkpy_prove_frozen_member(gk_recorder *recorder, PyObject *set, PyObject *key);
+
 #endif

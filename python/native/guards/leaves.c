@@ -183,6 +183,11 @@ GKPY_TEST(test_set_contains) {
     return test_membership(test, PySet_Contains, PyAnySet_Check(SUBJECT) ? SUBJECT : NULL);
 }
 
+GKPY_PROVE_TEST(prove_set_contains) {
+    return gkpy_prove_frozen_member(recorder, SUBJECT, gkpy_object(test->args[0])) ==
+           (test->args[1].as.integer ? GKPY_FOUND : GKPY_ABSENT);
+}
+
 /* ---- Attributes. A lookup that raises anything at all counts as absent. ---- */
 
 static bool lacks_attribute(PyObject *object, PyObject *name) {
@@ -253,7 +258,7 @@ const gkpy_leaf gkpy_value_leaves[] = {
     PROVABLE(length, "i"),
     PROVABLE(dict_length, "i"),
     PROVABLE(dict_contains, "ki"),
-    GKPY_LEAF("set_contains", "ki", test_set_contains, NULL),
+    PROVABLE(set_contains, "ki"),
     PROVABLE(no_attribute, "n"),
     GKPY_LEAF("marking", "no", test_marking, prove_no_attribute),
     PROVABLE(lambda, "o"),

@@ -46,6 +46,10 @@ PyObject *gkpy_prove_membership(gk_recorder *recorder, PyObject *item, PyObject 
         gkpy_finding finding = gkpy_prove_dict_item(recorder, container, item, &value);
         return finding == GKPY_UNKNOWN ? NULL : as_bool(finding == GKPY_FOUND);
     }
+    if (PyFrozenSet_CheckExact(container)) {
+        gkpy_finding finding = gkpy_prove_frozen_member(recorder, container, item);
+        return finding == GKPY_UNKNOWN ? NULL : as_bool(finding == GKPY_FOUND);
+    }
     bool is_sequence = PyTuple_CheckExact(container) || PyList_CheckExact(container);
     Py_ssize_t size = is_scalar && is_sequence ? gkpy_prove_size(recorder, container) : -1;
     for (Py_ssize_t i = 0; i < size; i++) {
