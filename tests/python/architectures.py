@@ -78,7 +78,6 @@ ARCHITECTURES = {
         "CLIPModel", text_and_image, text_config=ENCODER, vision_config=PATCHES
     ),
     "convnext": from_transformers("ConvNextModel", image, num_stages=1, **STAGE),
-    "deberta": from_transformers("DebertaV2Model", text, relative_attention=True, **ENCODER),
     "distilbert": from_transformers("DistilBertModel", text, hidden_dim=32, **ENCODER),
     "gemma3": from_transformers(
         "Gemma3ForCausalLM", text, sliding_window=4, **DECODER | BOTH_ATTENTIONS
@@ -90,6 +89,7 @@ ARCHITECTURES = {
     "modernbert": from_transformers(
         "ModernBertModel", text, cls_token_id=1, sep_token_id=2, **ENCODER | BOTH_ATTENTIONS
     ),
+    "mpnet": from_transformers("MPNetModel", text, **ENCODER),
     "opt": from_transformers("OPTForCausalLM", text, ffn_dim=32, **ENCODER),
     "qwen3": from_transformers("Qwen3ForCausalLM", text, **DECODER),
     "swin": from_transformers(
