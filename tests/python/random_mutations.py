@@ -22,7 +22,7 @@ def _own(value, name, default=None):
     """An attribute, past any hook of the value's class."""
     try:
         return object.__getattribute__(value, name)
-    except (*_REFUSALS, NameError):
+    except Exception:  # A getter may raise anything.
         return default
 
 
