@@ -8,12 +8,13 @@ import gc
 import sys
 import threading
 import types
+import weakref
 
 import pytest
 import torch
 
 import guardkit
-from guardkit._dynamo import versions
+from guardkit._dynamo import recording, versions
 from harness import HAS_WITNESSES, Totals, cache_entries, needs_witnesses, run_python
 from opinions import Opinions, child, leaf, local, tensor_leaf
 
@@ -126,6 +127,25 @@ def test_a_guard_may_reset_dynamo_and_compile_again(totals, intruder):
     if versions.CACHE_LINK == "cache_entry":  # Otherwise it lasts until this reference goes.
         with pytest.raises(RuntimeError, match="released"):
             checker({"x": X})
+
+
+def test_an_entry_may_be_invalidated_while_the_next_is_being_built(totals, monkeypatch):
+    guardkit.enable()
+    function = lambda x, kind: x + kind.step
+    compiled = torch.compile(function, backend="eager")
+    kinds = [type("Kind", (), {"step": step}) for step in (1, 2)]
+    compiled(X, kinds[0])
+    first, begin = weakref.ref(kinds[0]), recording.Recording.__init__
+
+    def collect_and_begin(*args):
+        del kinds[:-1]
+        gc.collect()
+        begin(*args)
+
+    monkeypatch.setattr(recording.Recording, "__init__", collect_and_begin)
+    assert compiled(X, kinds[1])[0] == 3
+    assert first() is None
+    assert totals["entries"] == 2
 
 
 def test_a_checker_outlives_its_release_by_its_own_guard():

@@ -45,15 +45,19 @@ def is_strict() -> bool:
     return state.mode is not None and state.mode.strict
 
 
-def _served_earlier(given: dict[str, Any]) -> list[entry.ServedGuards]:
-    wrappers = (earlier.guard_manager for earlier in versions.earlier_entries(given))
-    return [wrapper for wrapper in wrappers if isinstance(wrapper, entry.ServedGuards)]
+def _served_earlier(given: dict[str, Any]) -> list[dict[str, Any]]:
+    """Copies of their wrappers' attributes, since any collection may retire a wrapper."""
+    copies = (vars(earlier.guard_manager).copy() for earlier in versions.earlier_entries(given))
+    return [attributes for attributes in copies if "checker" in attributes]
 
 
-def _count_failures(earlier: list[entry.ServedGuards], scope: dict[str, Any]) -> None:
-    """Dynamo picks the guards that tell entries apart by how often they failed in its trees."""
-    for root in [guards.full_root for guards in earlier]:
-        root.check(scope)
+def _begin_recording(given: dict[str, Any]) -> recording.Recording:
+    earlier = _served_earlier(given)
+    recorded = recording.Recording(earlier[0]["checker"] if earlier else None)
+    # Dynamo picks the guards that tell entries apart by how often they failed in its trees.
+    for attributes in earlier:
+        attributes["full_root"].check(given["output_graph"].local_scope)
+    return recorded
 
 
 def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
@@ -83,10 +87,7 @@ def install() -> None:
     @functools.wraps(build)
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
         given = signature.bind(self, *args, **keywords).arguments
-        earlier = _served_earlier(given)
-        mode, recorded = state.mode, recording.Recording(earlier[0].checker if earlier else None)
-        if earlier:
-            _count_failures(earlier, given["output_graph"].local_scope)
+        mode, recorded = state.mode, _begin_recording(given)
         if mode is None:
             with recording.record(None):
                 return build(self, *args, **keywords)
