@@ -129,6 +129,29 @@ Test(cache_index, finds_an_entry_by_the_ranges_of_two_sizes) {
     cr_assert_eq(hit_number(&f, (int64_t[FIELD_COUNT]){1LL << 40, 1}), ENTRY_COUNT);
 }
 
+Test(cache_index, keeps_its_ranges_when_an_addition_runs_out_of_memory) {
+    cache_fixture_open(&f, (gk_cache_options){0});
+    for (int64_t i = 0; i < 4; i++) {
+        gk_cache_entry_spec spec = {.size = sizeof spec};
+        pend_bounds(f.fields[0], i * 10, GK_EXPR_LE, GK_EXPR_AND, i * 10 + 10);
+        pend_bounds(f.fields[1], i, GK_EXPR_LE, GK_EXPR_AND, 9); /* These overlap. */
+        ASSERT_OK(gk_checks_create(f.pending, &spec.checks, NULL));
+        gk_guard_set_clear(f.pending);
+        gk_status status = GK_ERR_NO_MEMORY;
+        for (size_t nth = 1; status == GK_ERR_NO_MEMORY; nth++) {
+            test_host_fail(&f.host, nth, i % 2);
+            status = gk_cache_add(f.cache, &spec, NULL, NULL);
+            test_host_fail(&f.host, 0, false);
+            for (int64_t j = 0; j <= i; j++) {
+                cr_assert_eq(hit_number(&f, (int64_t[FIELD_COUNT]){j * 10, 8}),
+                             j < i || status == GK_OK ? j : NO_HIT);
+            }
+        }
+        ASSERT_OK(status);
+        gk_checks_release(spec.checks);
+    }
+}
+
 Test(cache_index, never_passes_over_an_entry_with_random_ranges) {
     static const int64_t far[] = {-3, INT32_MAX, INT32_MAX + 1LL, 1 << 29};
     unsigned state = 1;
