@@ -99,6 +99,13 @@ def _loops_for_long(self):
     return 1
 
 
+def _goes_through_many_items_often(self):
+    for _ in (many := self.values * 1000):
+        for _ in many:
+            break
+    return 1
+
+
 def _rebinds_under_a_generator(self):
     value = 0
     values = (value for _ in self.values)
@@ -124,6 +131,7 @@ def _catches(self):
         _writes_an_attribute,
         _extends_a_list,
         _loops_for_long,
+        _goes_through_many_items_often,
         _rebinds_under_a_generator,
         _catches,
     ],
@@ -196,6 +204,27 @@ def test_frozen_sets_and_named_tuples_are_followed_until_they_are_replaced():
     assert calls_of_a_warm_check(opinions, it)[0] == []
     it.pair = pair("a", frozenset({"b", int, 2}))
     assert not opinions(it=it)
+
+
+def test_what_a_generator_would_assign_after_its_last_step_stays_unassigned():
+    def getter(self):
+        any(part or (found := self.unreached) for part in self.parts)
+        try:
+            return found
+        except NameError:
+            return self.fallback
+
+    it = type("Box", (), {"value": property(getter), "parts": (1, 0)})()
+    it.unreached = it.fallback = 1
+    opinions = attribute_equals("value", 1).warm(it=it)
+    it.fallback = 2
+    assert not opinions(it=it)
+
+
+def test_a_loop_over_thousands_of_items_is_skipped():
+    getter = lambda self: all(part.value for part in self.parts)
+    it = type("Box", (), {"value": property(getter), "parts": [SETTINGS] * 4096})()
+    assert calls_of_a_warm_check(attribute_equals("value", True), it)[0] == []
 
 
 def test_a_replaced_builtin_is_given_a_real_generator():

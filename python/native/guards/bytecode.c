@@ -14,9 +14,9 @@
 #include <opcode.h>
 
 /* For one proof with all that it calls. */
-enum { MAX_NESTING = 12, MAX_INSTRUCTIONS = 1 << 16 };
+enum { MAX_NESTING = 12, MAX_STEPS = 1 << 17 };
 static int nesting;
-static int instructions_left;
+static uint64_t last_step;
 
 static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count);
 
@@ -311,7 +311,7 @@ static void interpret(gkpy_frame *at) {
     }
     at->next = (const unsigned char *)PyBytes_AS_STRING(bytes);
     const unsigned char *end = at->next + PyBytes_GET_SIZE(bytes);
-    for (unsigned arg = 0; at->next < end && instructions_left-- > 0;) {
+    for (unsigned arg = 0; at->next < end && gkpy_steps++ < last_step;) {
         int opcode = at->next[0];
         arg = arg << 8 | at->next[1];
         do {
@@ -354,7 +354,7 @@ static bool bind_arguments(gkpy_frame *at, PyObject *const *args, size_t count) 
 static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count) {
     at->code = (PyCodeObject *)gkpy_prove_field(at->recorder, (PyObject *)at->function,
                                                 &at->function->func_code);
-    instructions_left = nesting ? instructions_left : MAX_INSTRUCTIONS;
+    last_step = nesting ? last_step : gkpy_steps + MAX_STEPS;
     if (nesting < MAX_NESTING && gkpy_prove_code(at->recorder, at->code) &&
         bind_arguments(at, args, count)) {
         nesting++;

@@ -39,9 +39,12 @@ static bool swap(gkpy_frame *at, unsigned depth) {
     return true;
 }
 
-/* A cell is filled once. So a generator that is run ahead of its time reads what it would have. */
-static bool fill_cell(gkpy_frame *at, PyObject *cell) {
-    return cell && PyCell_Check(cell) && gkpy_is_temporary(at->recorder, cell) &&
+/* A cell is filled once, by the frame that made it. So a generator that is run ahead of its time
+ * reads what it would have, and one that is run further than it would be leaves no trace. */
+static bool fill_cell(gkpy_frame *at, unsigned slot) {
+    PyObject *cell = at->slots[slot];
+    bool is_own = (int)slot < at->code->co_nlocalsplus - at->code->co_nfreevars;
+    return is_own && cell && PyCell_Check(cell) && gkpy_is_temporary(at->recorder, cell) &&
            !PyCell_GET(cell) && PyCell_Set(cell, gkpy_pop(at)) == 0;
 }
 
@@ -131,7 +134,7 @@ bool gkpy_step_through_loop(gkpy_frame *at, int opcode, unsigned arg) {
     case MAKE_CELL:
         return (at->slots[arg] = gkpy_adopt(at->recorder, PyCell_New(at->slots[arg])));
     case STORE_DEREF:
-        return fill_cell(at, at->slots[arg]);
+        return fill_cell(at, arg);
     case RETURN_GENERATOR:
         return at->yielded && gkpy_push(at, Py_None);
     case YIELD_VALUE:

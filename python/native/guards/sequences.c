@@ -3,6 +3,8 @@
 /* Far above the layers of a model. Code that goes through more is left to run. */
 enum { MAX_ITEMS = 4096 };
 
+uint64_t gkpy_steps;
+
 PyObject *gkpy_make_sequence(gk_recorder *recorder, PyTypeObject *type, PyObject *const *items,
                              size_t count) {
     PyObject *list = gkpy_adopt(recorder, PyList_New(0));
@@ -17,6 +19,7 @@ bool gkpy_append(PyObject *list, PyObject *item) {
         PyErr_Clear();
         return false;
     }
+    gkpy_steps++;
     return true;
 }
 

@@ -7,6 +7,10 @@
 
 #include "proof.h"
 
+/* The work of all proofs so far: the instructions that they have carried out, and the items that
+ * they have put in lists. A recording keeps those lists, so this bounds its memory too. */
+extern uint64_t gkpy_steps;
+
 /* A list of `count` items, or a tuple. */
 PyObject *gkpy_make_sequence(gk_recorder *recorder, PyTypeObject *type, PyObject *const *items,
                              size_t count);
