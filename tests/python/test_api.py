@@ -261,6 +261,17 @@ def test_a_further_entry_shares_what_it_has_in_common_with_the_first(totals):
                 compiled(torch.ones(batch, 2))
 
 
+def test_a_further_entry_registers_the_very_guards_of_the_first(totals, monkeypatch):
+    model = torch.nn.Sequential(*(torch.nn.Linear(2, 2) for _ in range(4)))
+    compiled = torch.compile(lambda x: model(x), backend="eager", dynamic=False)
+    guardkit.enable()
+    first, second = set(), set()
+    for batch, addresses in ((2, first), (3, second)):
+        monkeypatch.setattr("guardkit._reports.notes.guard_added", addresses.add)
+        compiled(torch.ones(batch, 2))
+    assert len(first & second) > len(second) / 2
+
+
 def test_memory_stays_flat_over_compilations_and_resets(totals):
     guardkit.enable()
     settings = types.SimpleNamespace(names=[f"name{i}" for i in range(8)])
