@@ -303,6 +303,10 @@ def test_memory_stays_flat_over_compilations_and_resets(totals):
         ("torch.__version__ = '2.3.0'", "older than 2.11"),
         ("sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1", "free-threaded"),
         ("torch.Tensor.storage_offset = lambda self: 99", "misread"),
+        (
+            "m=torch._dynamo.convert_frame; m._compile=lambda *a, f=m._compile, **k: f(*a, **k)",
+            "does not take code",
+        ),
     ],
 )
 def test_what_cannot_be_served_gets_one_warning(sabotage, cause):
@@ -318,6 +322,27 @@ def test_what_cannot_be_served_gets_one_warning(sabotage, cause):
     """)
     assert done.stderr.count("guardkit leaves all guards to Dynamo") == 1
     assert cause in done.stderr
+
+
+def test_a_new_argument_of_a_hooked_method_is_passed_on():
+    run_python("""
+        import gc, torch, guardkit
+        from torch._dynamo.guards import CheckFunctionManager
+        names, seen = {"id_ref", "invalidate", "compile_check_fn"}, set()
+
+        def replace(wrap):
+            for name in names:
+                setattr(CheckFunctionManager, name, wrap(getattr(CheckFunctionManager, name), name))
+
+        replace(lambda method, _: lambda *a, novel, **k: seen.add(novel) or method(*a, **k))
+        guardkit.enable(strict=True)
+        replace(lambda method, name: lambda *a, **k: method(*a, novel=name, **k))
+        function = torch.compile(lambda x, kind: x + kind.step, backend="eager")
+        for step in (1, 2):
+            assert function(torch.zeros(1), type("Kind", (), {"step": step})) == step
+            gc.collect()
+        assert (seen, guardkit.stats()["entries"]) == (names, 2), seen
+    """)
 
 
 def test_the_self_test_ignores_the_modes_of_the_caller():

@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import functools
-import inspect
 import weakref
 from typing import Any
 
@@ -81,7 +80,7 @@ def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
 def install() -> None:
     """Hook into Dynamo, for good: entries that are served need that even after disable()."""
     build = CheckFunctionManager.__init__
-    signature = inspect.signature(build)
+    signature = versions.signature_with(build, "output_graph")
     settings = versions.existing_settings(_DYNAMO_SETTINGS)
 
     @functools.wraps(build)

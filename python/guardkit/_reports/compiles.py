@@ -158,7 +158,8 @@ class _Compilation:
 
 
 def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
-    signature = inspect.signature(compile_frame)
+    needed = ("code", "locals", "compile_id", "export", "skip")
+    signature = versions.signature_with(compile_frame, *needed)
 
     def compile_and_report(*args: Any, **keywords: Any) -> Any:
         given = signature.bind(*args, **keywords).arguments
@@ -181,19 +182,19 @@ def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _note_objects(id_ref: Callable[..., int]) -> Callable[..., int]:
-    def note_and_refer(self: Any, obj: object, obj_str: str) -> int:
+    def note_and_refer(self: Any, obj: object, obj_str: str, *a: Any, **k: Any) -> int:
         notes.object_guarded(obj, obj_str)
-        return id_ref(self, obj, obj_str)
+        return id_ref(self, obj, obj_str, *a, **k)
 
     return note_and_refer
 
 
 def _note_cells(finish: Callable[..., None]) -> Callable[..., None]:
-    def note_and_finish(self: Any, builder: Any, guards: list[Any], *args: Any) -> None:
+    def note_and_finish(self: Any, builder: Any, guards: list[Any], *a: Any, **k: Any) -> None:
         if notes.state.notes:
             with harmless:
                 variables.note_cells(notes.state.notes, builder, guards)
-        finish(self, builder, guards, *args)
+        finish(self, builder, guards, *a, **k)
 
     return note_and_finish
 

@@ -48,7 +48,7 @@ def _death(speaker: Speaker, source: str) -> Finding | None:
 
 
 def observe(invalidate: Callable[..., None]) -> Callable[..., None]:
-    def invalidate_and_note(self: Any, obj_str: str) -> None:
+    def invalidate_and_note(self: Any, obj_str: str, *a: Any, **k: Any) -> None:
         old = getattr(self, "guard_manager", None)
         # At exit, the finalizers of all live objects run too, and no report follows.
         speaker = speaker_of(old) if threading.main_thread().is_alive() else None
@@ -56,7 +56,7 @@ def observe(invalidate: Callable[..., None]) -> Callable[..., None]:
         if speaker and old:
             with harmless:
                 kept = _guards.Report.requirements(old.checker, speaker)
-        invalidate(self, obj_str)
+        invalidate(self, obj_str, *a, **k)
         if speaker and (stand_in := self.guard_manager) is not old:
             if finding := _death(speaker, obj_str):
                 setattr(stand_in, _DEATH, finding)

@@ -48,12 +48,12 @@ def install(is_on: Callable[[], bool]) -> None:
     finish = CheckFunctionManager.compile_check_fn
 
     @functools.wraps(finish)
-    def add_and_finish(self: Any, builder: Any, guards: list[Any], *args: Any) -> None:
+    def add_and_finish(self: Any, builder: Any, guards: list[Any], *a: Any, **k: Any) -> None:
         notes = tracer.take_notes(self.output_graph)
         if is_on() and guards:  # A filter may have asked for no guards at all.
             with report_notes.strict():
                 _close_holes(Additions(builder, self.output_graph, guards, notes))
-        finish(self, builder, guards, *args)
+        finish(self, builder, guards, *a, **k)
 
     aliasing.explain_duplicates()
     tracer.install(is_on)
