@@ -11,7 +11,9 @@ FUZZ_PACKAGES := clang libclang-rt-dev
 MATRIX := 3.11-2.11 3.11-2.16 3.12-2.16 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
-STRESS_TESTS := $(patsubst %,tests/python/test_%.py,clauses proofs random_worlds rare_guards upheavals)
+STRESS_TESTS := $(patsubst %,tests/python/test_%.py,clauses proofs random_worlds rare_guards upheavals \
+	fake_mode replicate_arguments replicate_structure replicate_tensors report_spelling reports \
+	sharing_values)
 
 ifndef PYTHON
 PYTHON := $(CURDIR)/.venv/bin/python
