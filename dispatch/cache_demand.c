@@ -136,10 +136,11 @@ static bool note_range(listing *list, size_t position, const gk_source *source, 
                         .steps = 1,
                         .range = {0, INT32_MAX},
                         .is_range = true};
-    if (!gk_pair_map_get(&list->gates, source, DEMAND) && !add_demand(list, widest)) {
+    size_t number = list->demands ? gk_pair_map_get(&list->gates, source, DEMAND) : 0;
+    if (!number && !add_demand(list, widest)) {
         return false;
     }
-    gk_demand *demand = &list->demands[gk_pair_map_get(&list->gates, source, DEMAND) - 1];
+    gk_demand *demand = &list->demands[(number ? number : list->count) - 1];
     if (demand->is_range) {
         demand->range.low = range.low > demand->range.low ? range.low : demand->range.low;
         demand->range.high = range.high < demand->range.high ? range.high : demand->range.high;
