@@ -7,13 +7,17 @@ typedef struct distance {
     bool is_mostly_hidden;
     size_t causes;
     size_t findings;
+    size_t hidden;
 } distance;
 
 static bool is_nearer(distance a, distance b) {
     if (a.is_mostly_hidden != b.is_mostly_hidden) {
         return b.is_mostly_hidden;
     }
-    return a.causes != b.causes ? a.causes < b.causes : a.findings < b.findings;
+    if (a.causes != b.causes) {
+        return a.causes < b.causes;
+    }
+    return a.findings != b.findings ? a.findings < b.findings : a.hidden < b.hidden;
 }
 
 static gk_status read_entry(gk_miss_entry *entry, const gk_runtime *runtime,
@@ -40,12 +44,12 @@ static distance explain_entry(gk_findings *findings, const gk_miss_entry *entry,
         gk_findings_add(findings, entry->invalidation);
     }
     gk_findings_group(findings);
-    return (distance){hidden > check_count / 2, findings->cause_count, findings->count};
+    return (distance){hidden > check_count / 2, findings->cause_count, findings->count, hidden};
 }
 
 static gk_status find_nearest(gk_miss *miss, const gk_miss_entry *entries, gk_value scope,
                               gk_error *err) {
-    distance least = {true, SIZE_MAX, SIZE_MAX};
+    distance least = {true, SIZE_MAX, SIZE_MAX, SIZE_MAX};
     bool has_later_checks = false;
     for (size_t i = miss->entry_count; i-- > 0;) {
         gk_miss_entry entry;

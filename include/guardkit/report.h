@@ -73,9 +73,10 @@ typedef struct gk_miss gk_miss;
 
 /* Explain why none of `entries`, oldest first, matches. There may be none.
  *
- * The nearest entry is the one with the fewest causes, the newest of equals, except that one whose
- * failed guards hide most of its others comes last. An invalidated entry has one cause, and counts
- * only until a later one has checks. A load or a predicate that fails becomes a cause.
+ * The nearest entry has the fewest causes, then the fewest failed guards, then the fewest guards
+ * that those hide, and is the newest of equals. One whose failed guards hide most of its others
+ * comes last. An invalidated entry has one cause, and counts only until a later one has checks. A
+ * load or a predicate that fails becomes a cause.
  *
  * Host code: loads, predicates and the callbacks of `host`. */
 GK_API GK_NODISCARD gk_status gk_miss_create(gk_runtime *runtime, const gk_miss_spec *spec,

@@ -104,6 +104,14 @@ def test_the_nearest_entry_is_explained_whatever_was_used_last():
     assert [str(cause) for cause in miss.causes] == ["c: expected 'b', got 'z'"]
 
 
+def test_of_entries_with_as_many_causes_the_one_that_hides_least_is_nearest():
+    run = compiled(lambda x, words: x * len(words[0] + words[1]))
+    for words in (["a", "b"], ("a", "b"), ["a", "z"]):
+        run(torch.ones(1), words)
+    miss = guardkit.misses()[-1]
+    assert [str(cause) for cause in miss.causes] == ["words[1]: expected 'b', got 'z'"]
+
+
 def test_a_shape_guard_has_the_line_that_branched(tmp_path):
     file = tmp_path / "my model.py"
     file.write_text("def f(x):\n y = x + 1\n if y.shape[0] > 4:  # long\n  return y\n return x")
