@@ -2,9 +2,9 @@
 
 import dataclasses
 import functools
+import importlib
 from collections.abc import Callable
 
-import pytest
 import torch
 import transformers as hf
 
@@ -51,7 +51,7 @@ def from_transformers(name, inputs, **settings):
 
 def from_timm(name, **settings):
     def build():
-        return pytest.importorskip("timm").create_model(name, num_classes=4, **settings)
+        return importlib.import_module("timm").create_model(name, num_classes=4, **settings)
 
     return Architecture(build, functools.partial(image, name="x"))
 
