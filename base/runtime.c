@@ -107,3 +107,13 @@ gk_status gk_reserve(const gk_runtime *runtime, void *items, size_t *capacity, s
     *capacity = grown;
     return GK_OK;
 }
+
+void gk_trim(const gk_runtime *runtime, void *items, size_t capacity, size_t count,
+             size_t item_size) {
+    void *block = NULL;
+    memcpy(&block, items, sizeof block);
+    block = count < capacity ? resize(runtime, block, count, item_size, NULL) : NULL;
+    if (block) {
+        memcpy(items, &block, sizeof block);
+    }
+}

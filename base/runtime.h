@@ -31,6 +31,11 @@ void gk_free(const gk_runtime *runtime, void *block);
 GK_NODISCARD gk_status gk_reserve(const gk_runtime *runtime, void *items, size_t *capacity,
                                   size_t needed, size_t item_size, gk_error *err);
 
+/* Give back the room beyond `count` items of such an array, which is complete. It may move. If
+ * the allocator refuses, it stays as it is. */
+void gk_trim(const gk_runtime *runtime, void *items, size_t capacity, size_t count,
+             size_t item_size);
+
 /* Copy a struct that begins with its size into `copy`, with zeros for what it lacks. NULL gives
  * all zeros. A size too small to hold itself is refused, naming `what`. */
 GK_NODISCARD gk_status gk_read_sized(void *copy, size_t copy_size, const void *given,

@@ -63,6 +63,8 @@ gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     gk_evidence *evidence = recorder->evidence;
     gk_witness *witness = NULL;
     if (!recorder->spoiled && !gk_evidence_is_stale(evidence) && gk_words_hold(&evidence->words)) {
+        gk_trim(runtime, &evidence->words.items, recorder->word_capacity, evidence->words.count,
+                sizeof(gk_word));
         gk_words_widen(runtime, &evidence->words);
     }
     for (size_t i = 0; i < recorder->temporary_count; i++) {

@@ -83,6 +83,8 @@ gk_status gk_checks_create_with(const gk_guard_set *set, const gk_checks_options
         status = lower(&builder, checks->guards[i], &given, err);
     }
     if (status == GK_OK) {
+        gk_trim(checks->runtime, &checks->items, builder.capacity, checks->count,
+                sizeof *checks->items);
         status = order_checks(checks, err);
     }
     if (status != GK_OK) {
@@ -120,6 +122,11 @@ void gk_checks_release(gk_checks *checks) {
     gk_free(runtime, checks->items);
     gk_free(runtime, checks->order);
     gk_free(runtime, checks);
+}
+
+gk_guard *const *gk_checks_guards(const gk_checks *checks, size_t *count) {
+    *count = checks->guard_count;
+    return checks->guards;
 }
 
 gk_runtime *gk_checks_runtime(const gk_checks *checks) {

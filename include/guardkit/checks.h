@@ -35,6 +35,9 @@ GK_API GK_NODISCARD gk_status gk_checks_create_with(const gk_guard_set *set,
 GK_API gk_checks *gk_checks_retain(gk_checks *checks);
 GK_API void gk_checks_release(gk_checks *checks);
 
+/* The `count` guards that were lowered, in the order of the set. Borrowed from `checks`. */
+GK_API gk_guard *const *gk_checks_guards(const gk_checks *checks, size_t *count);
+
 /* Evaluate each check on its own, loading its sources from `scope`. On a miss, `failed`, which may
  * be NULL, borrows a guard that does not hold.
  *

@@ -35,6 +35,24 @@ Test(runtime, reads_only_the_members_that_an_older_struct_has) {
     gk_runtime_destroy(runtime);
 }
 
+Test(runtime, trimming_keeps_the_items_and_gives_back_the_rest_if_it_can) {
+    test_host host;
+    test_host_open(&host);
+    size_t before = host.live_bytes;
+    size_t capacity = 0;
+    int *items = NULL;
+    ASSERT_OK(gk_reserve(host.runtime, &items, &capacity, 100, sizeof *items, NULL));
+    items[1] = 7;
+    test_host_fail(&host, 1, false);
+    gk_trim(host.runtime, &items, capacity, 2, sizeof *items);
+    cr_assert_eq(host.live_bytes - before, capacity * sizeof *items);
+    gk_trim(host.runtime, &items, capacity, 2, sizeof *items);
+    cr_assert_eq(host.live_bytes - before, 2 * sizeof *items);
+    cr_assert_eq(items[1], 7);
+    gk_free(host.runtime, items);
+    test_host_close(&host);
+}
+
 enum { TEXT_COUNT = 400, THREAD_COUNT = 8 };
 
 /* Enough texts that the table grows. */

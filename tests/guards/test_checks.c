@@ -134,6 +134,19 @@ Test(checks, a_built_in_type_refuses_operands_that_it_would_ignore) {
     rig_close();
 }
 
+Test(checks, they_list_their_guards_in_order_after_the_set_has_changed) {
+    gk_guard *first = rig_add(rig_equals(rig_item(1), 1));
+    gk_guard *second = rig_add(rig_equals(rig_item(0), 1));
+    gk_checks *checks = NULL;
+    ASSERT_OK(gk_checks_create(rig.set, &checks, NULL));
+    gk_guard_set_clear(rig.set);
+    size_t count = 0;
+    gk_guard *const *guards = gk_checks_guards(checks, &count);
+    cr_assert(count == 2 && guards[0] == first && guards[1] == second);
+    gk_checks_release(checks);
+    rig_close();
+}
+
 Test(checks, bases_come_first_then_tags_then_children_then_relations) {
     gk_source *base = rig_item(0);
     gk_source *pair[] = {rig_item(1), rig_item(2)};

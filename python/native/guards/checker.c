@@ -3,9 +3,7 @@
 typedef struct checker {
     PyObject base;
     vectorcallfunc call;
-    gk_plan *plan;     /* NULL once it is closed, and no check is running. */
-    gk_guard **guards; /* Borrowed from the plan. */
-    size_t guard_count;
+    gk_plan *plan; /* NULL once it is closed, and no check is running. */
     Py_ssize_t running;
     Py_ssize_t hits;
     bool is_closed;
@@ -26,9 +24,6 @@ PyObject *gkpy_totals(PyObject *module, PyObject *unused) {
 static void destroy_plan(checker *self) {
     gk_plan *plan = self->plan;
     self->plan = NULL;
-    PyMem_Free(self->guards);
-    self->guards = NULL;
-    self->guard_count = 0;
     gk_plan_destroy(plan);
 }
 
@@ -111,13 +106,6 @@ static void checker_dealloc(PyObject *self) {
 }
 
 static gk_status make_plan(checker *self, const gk_guard_set *guards, gk_tier tier, gk_error *err) {
-    size_t count = gk_guard_set_size(guards);
-    if (!(self->guards = PyMem_New(gk_guard *, count))) {
-        return gk_error_set(err, GK_ERR_NO_MEMORY, "out of memory for %zu guards", count);
-    }
-    for (size_t cursor = 0; self->guard_count < count;) {
-        self->guards[self->guard_count++] = gk_guard_set_next(guards, &cursor);
-    }
     gk_checks *checks = NULL;
     gk_plan_options options = {.size = sizeof options, .tier = tier, .watches = gkpy_host.watches};
     gk_status status = gk_checks_create(guards, &checks, err);
@@ -143,10 +131,12 @@ PyObject *gkpy_checker_create(const gk_guard_set *guards, bool witnessed, bool v
 }
 
 gk_status gkpy_checker_add_guards(PyObject *object, gk_guard_set *set, gk_error *err) {
-    const checker *self = (checker *)object;
+    const gk_plan *plan = ((checker *)object)->plan;
+    size_t count = 0;
+    gk_guard *const *guards = plan ? gk_checks_guards(gk_plan_checks(plan), &count) : NULL;
     gk_status status = GK_OK;
-    for (size_t i = 0; status == GK_OK && i < self->guard_count; i++) {
-        status = gk_guard_set_add(set, self->guards[i], err);
+    for (size_t i = 0; status == GK_OK && i < count; i++) {
+        status = gk_guard_set_add(set, guards[i], err);
     }
     return status;
 }
