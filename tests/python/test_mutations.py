@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import guardkit
+import mutation_runner
 import mutations
 from harness import HAS_WITNESSES
 from mutation_causes import CAUSES
@@ -32,7 +33,7 @@ def run_noting_witnesses(name, totals, monkeypatch):
         return function, make_args, lambda: (hits.append(totals["witness_hits"]), mutate())
 
     monkeypatch.setitem(mutations.SCENARIOS, name, observed)
-    return mutations.run(name), hits[0]
+    return mutation_runner.run(name), hits[0]
 
 
 @pytest.mark.parametrize("name", mutations.SCENARIOS)
@@ -41,14 +42,14 @@ def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))
     sys.modules["scope"].FACTOR = 2
     disagreements = []
-    outcome = mutations._outcome
+    outcome = mutation_runner._outcome
 
     def checked_outcome(function, args):
         result = outcome(function, args)
         disagreements.append(result is guardkit.DisagreementError)
         return result
 
-    monkeypatch.setattr(mutations, "_outcome", checked_outcome)
+    monkeypatch.setattr(mutation_runner, "_outcome", checked_outcome)
     earlier = guardkit.misses()
     result, hits = run_noting_witnesses(name, verified, monkeypatch)
     assert not any(disagreements)
@@ -58,10 +59,10 @@ def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
         assert name in CAUSES or name in mutations.BENIGN or name in STALE_ON_STOCK
     if not result["correct"] and name not in STALE_ON_STOCK:
         guardkit.disable()  # Other versions of PyTorch get other cases wrong.
-        assert mutations.run(name) == result
+        assert mutation_runner.run(name) == result
     if name in mutations.BENIGN and result["compiles"] != 1:
         guardkit.disable()
-        assert mutations.run(name)["compiles"] == result["compiles"]
+        assert mutation_runner.run(name)["compiles"] == result["compiles"]
     if not HAS_WITNESSES:
         assert hits == 0
     elif name not in WITHOUT_STABLE_STATE:

@@ -16,6 +16,7 @@ from torch import nn
 
 import guardkit
 import models
+import mutation_runner
 import mutations
 import strict_cases
 from harness import HAS_WITNESSES, Backend, assert_like_stock, cache_entries, needs_witnesses
@@ -48,9 +49,9 @@ def test_gives_the_eager_result(name, totals, monkeypatch):
         pytest.skip(f"this PyTorch cannot trace {UNTRACEABLE_BEFORE_2_14[name]}")
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
     monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
-    assert name in BENIGN or mutations.changes_result(name)
+    assert name in BENIGN or mutation_runner.changes_result(name)
     guardkit.enable(strict=True, verify=True)
-    result = mutations.run(name)
+    result = mutation_runner.run(name)
     assert result["correct"]
     assert name not in BENIGN or result["compiles"] == 1
     assert totals.left_to_dynamo == {}
@@ -231,7 +232,7 @@ MISSED = "stock Dynamo would have missed the change"
 )
 def test_a_report_says_what_stock_would_have_missed(name, cause, strict, monkeypatch):
     monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
-    mutations.run(name)
+    mutation_runner.run(name)
     miss = guardkit.misses()[-1]
     (only,) = miss.causes
     assert cause in str(only)
