@@ -1,11 +1,19 @@
-# Each folder of native/ is one extension module, guardkit._NAME, over the public API alone.
+# The extension modules, which use the public API alone. Each of the `separate` folders of native/
+# is a module guardkit._NAME, and all the rest of native/ is guardkit._guards.
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
 guardkit_require("${Python_Development.Module_FOUND}" Python.h
                  python3.${Python_VERSION_MINOR}-dev)
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/native native/*)
-foreach(name IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS native/${name}/*.c)
+set(separate fake replicate sharing)
+foreach(name guards ${separate})
+  if(name IN_LIST separate)
+    file(GLOB sources CONFIGURE_DEPENDS native/${name}/*.c)
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} native/*.c)
+    list(JOIN separate "|" pattern)
+    list(FILTER sources EXCLUDE REGEX "^native/(${pattern})/")
+  endif()
   Python_add_library(_${name} MODULE WITH_SOABI ${sources})
+  target_include_directories(_${name} PRIVATE native)
   target_link_libraries(_${name} PRIVATE guardkit_static)
   target_link_options(_${name} PRIVATE LINKER:--exclude-libs,ALL)
   if(SKBUILD)

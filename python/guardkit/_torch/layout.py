@@ -16,7 +16,7 @@ class LayoutError(RuntimeError):
 
 @dataclasses.dataclass(frozen=True)
 class Layout:
-    """Byte offsets and masks, as described in native/guards/torch.h."""
+    """Byte offsets and masks, as described in native/arrays/torch.h."""
 
     impl: int
     autograd: int

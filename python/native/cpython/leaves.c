@@ -4,7 +4,7 @@
 
 #include "attributes.h"
 #include "dicts.h"
-#include "pure_call.h"
+#include "purity/pure_call.h"
 
 #include <math.h>
 

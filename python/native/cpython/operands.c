@@ -1,6 +1,6 @@
 #include "operands.h"
 
-#include "tensor_match.h"
+#include "dynamo/tensor_match.h"
 
 static int convert_node(PyObject *pair, gk_expr_node *node) {
     static const char *const names[] = {

@@ -1,7 +1,7 @@
 #ifndef GKPY_BYTECODE_H
 #define GKPY_BYTECODE_H
 
-#include "proof.h"
+#include "cpython/proof.h"
 
 /* gkpy_prove_call() for a Python function, whose type the caller has proved. */
 gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyObject *const *args,

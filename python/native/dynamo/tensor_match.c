@@ -3,8 +3,8 @@
  * copied: Dynamo's own leaf is asked about each new signature, and the last to pass is kept. */
 #include "tensor_match.h"
 
-#include "leaves.h"
-#include "tensor_fields.h"
+#include "arrays/tensor_fields.h"
+#include "cpython/leaves.h"
 
 #define ANY_EXTENT INT64_MIN
 

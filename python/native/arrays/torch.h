@@ -2,7 +2,7 @@
 #ifndef GKPY_TORCH_H
 #define GKPY_TORCH_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 /* Byte offsets, and the facts that go with them. See guardkit._torch.layout. */
 #define GKPY_TORCH_LAYOUT(X)                                                    \

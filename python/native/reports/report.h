@@ -2,7 +2,7 @@
 #ifndef GKPY_REPORT_H
 #define GKPY_REPORT_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 extern PyTypeObject gkpy_report_type;
 

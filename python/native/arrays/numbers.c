@@ -1,8 +1,8 @@
 /* The operands of shape expressions. These loads never miss: where they cannot vouch for a
  * number they give none, which leaves the expression to Python. */
-#include "accessors.h"
+#include "cpython/accessors.h"
 
-#include "attributes.h"
+#include "cpython/attributes.h"
 #include "tensor_fields.h"
 
 static gk_value number_of(PyObject *object) {

@@ -1,11 +1,11 @@
 #include "trace.h"
 
 #include "accessors.h"
+#include "arrays/torch.h"
 #include "checker.h"
+#include "dynamo/strict.h"
 #include "leaves.h"
 #include "operands.h"
-#include "strict.h"
-#include "torch.h"
 
 static const char source_capsule[] = "guardkit.Source";
 

@@ -1,6 +1,6 @@
 #include "speaker.h"
 
-#include "operands.h"
+#include "cpython/operands.h"
 
 int gkpy_finding_init(gkpy_finding *out, PyObject *tuple) {
     gk_finding *finding = &out->finding;

@@ -1,8 +1,8 @@
 /* Guards on the state of the thread and the process. They see torch functions as the caller left
  * them, and none has a proof. */
-#include "leaves.h"
+#include "cpython/leaves.h"
 
-#include "torch.h"
+#include "arrays/torch.h"
 
 static gk_verdict ask_as_root(gk_value function, gk_value scope) {
     gk_verdict verdict =

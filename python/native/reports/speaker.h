@@ -2,7 +2,7 @@
 #ifndef GKPY_SPEAKER_H
 #define GKPY_SPEAKER_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 /* It borrows `speaker`. */
 gk_report_host gkpy_speaker_host(PyObject *speaker);

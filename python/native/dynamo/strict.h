@@ -1,7 +1,7 @@
 #ifndef GKPY_STRICT_H
 #define GKPY_STRICT_H
 
-#include "leaves.h"
+#include "cpython/leaves.h"
 
 /* It ends with a row that has no name. */
 extern const gkpy_leaf gkpy_strict_leaves[];

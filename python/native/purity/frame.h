@@ -3,7 +3,7 @@
 #ifndef GKPY_FRAME_H
 #define GKPY_FRAME_H
 
-#include "proof.h"
+#include "cpython/proof.h"
 
 #define GKPY_HAS_INTERPRETER (PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030F0000)
 

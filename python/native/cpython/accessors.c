@@ -1,9 +1,9 @@
 #include "accessors.h"
 
+#include "arrays/torch.h"
 #include "attributes.h"
 #include "dicts.h"
-#include "pure_call.h"
-#include "torch.h"
+#include "purity/pure_call.h"
 
 static gk_verdict lend(PyObject *borrowed, gk_value *out) {
     return gkpy_loaded(Py_XNewRef(borrowed), out);

@@ -2,7 +2,7 @@
  * in Python, which decides whatever is not plain. */
 #include "strict.h"
 
-#include "dicts.h"
+#include "cpython/dicts.h"
 
 #define SUBJECT gkpy_object(values[0])
 

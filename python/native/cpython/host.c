@@ -1,6 +1,6 @@
 #include "host.h"
 
-#include "torch.h"
+#include "arrays/torch.h"
 
 #include <malloc.h>
 

@@ -1,13 +1,13 @@
 /* guardkit._guards. Its interface is documented in _guards.pyi. */
-#include "attributes.h"
-#include "checker.h"
-#include "dicts.h"
-#include "pure_call.h"
-#include "report.h"
-#include "strict.h"
-#include "tensor_fields.h"
-#include "tensor_match.h"
-#include "trace.h"
+#include "arrays/tensor_fields.h"
+#include "cpython/attributes.h"
+#include "cpython/checker.h"
+#include "cpython/dicts.h"
+#include "cpython/trace.h"
+#include "dynamo/strict.h"
+#include "dynamo/tensor_match.h"
+#include "purity/pure_call.h"
+#include "reports/report.h"
 
 static PyMethodDef functions[] = {
     {"bind_torch", gkpy_bind_torch, METH_VARARGS, NULL},

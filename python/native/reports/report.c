@@ -1,7 +1,7 @@
 #include "report.h"
 
-#include "checker.h"
-#include "operands.h"
+#include "cpython/checker.h"
+#include "cpython/operands.h"
 #include "speaker.h"
 
 typedef struct report {

@@ -4,7 +4,7 @@
 
 #if GKPY_HAS_INTERPRETER
 
-#include "dicts.h"
+#include "cpython/dicts.h"
 #include "sequences.h"
 
 #include <opcode.h>

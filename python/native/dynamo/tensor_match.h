@@ -2,7 +2,7 @@
 #ifndef GKPY_TENSOR_MATCH_H
 #define GKPY_TENSOR_MATCH_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 extern PyTypeObject gkpy_tensor_match_type;
 

@@ -3,7 +3,7 @@
 #ifndef GKPY_PURE_CALL_H
 #define GKPY_PURE_CALL_H
 
-#include "proof.h"
+#include "cpython/proof.h"
 
 int gkpy_pure_call_init(void);
 

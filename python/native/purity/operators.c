@@ -1,6 +1,6 @@
 #include "operators.h"
 
-#include "dicts.h"
+#include "cpython/dicts.h"
 #include "sequences.h"
 
 static PyObject *as_bool(bool truth) {

@@ -1,8 +1,8 @@
 #include "pure_call.h"
 
-#include "attributes.h"
 #include "bytecode.h"
-#include "dicts.h"
+#include "cpython/attributes.h"
+#include "cpython/dicts.h"
 #include "operators.h"
 #include "sequences.h"
 
