@@ -15,7 +15,7 @@ import torch
 
 import guard_cost
 import guardkit
-from guardkit._reports import compiles, notes, variables
+from guardkit._dynamo_reports import compiles, notes, variables
 
 TARGET = 0.02
 REPORTING = [

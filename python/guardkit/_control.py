@@ -49,7 +49,7 @@ def enable(*, verify: bool = False, strict: bool = False) -> None:
         if results.plan_obstacle:
             raise selftest.SelfTestError(results.plan_obstacle)
         from guardkit._dynamo import seam
-        from guardkit._reports import compiles
+        from guardkit._dynamo_reports import compiles
 
         seam.install()
         compiles.install()

@@ -267,7 +267,7 @@ def test_a_further_entry_registers_the_very_guards_of_the_first(totals, monkeypa
     guardkit.enable()
     first, second = set(), set()
     for batch, addresses in ((2, first), (3, second)):
-        monkeypatch.setattr("guardkit._reports.notes.guard_added", addresses.add)
+        monkeypatch.setattr("guardkit._dynamo_reports.notes.guard_added", addresses.add)
         compiled(torch.ones(batch, 2))
     assert len(first & second) > len(second) / 2
 

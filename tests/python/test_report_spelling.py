@@ -8,7 +8,8 @@ import torch
 from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from guardkit._reports import names, spelling
+from guardkit._dynamo_reports import names
+from guardkit._reports import spelling
 
 
 def test_an_operator_has_its_public_name():

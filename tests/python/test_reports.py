@@ -10,7 +10,7 @@ from torch import nn
 
 import guardkit
 from guardkit._dynamo import tree
-from guardkit._reports import notes
+from guardkit._dynamo_reports import notes
 from guardkit.reports import Frame
 
 
@@ -377,4 +377,4 @@ def test_an_entry_may_be_invalidated_while_a_compiled_function_runs():
     compiled(free)(torch.ones(1))
     run(torch.ones(1), make_settings())
     assert guardkit.misses()[-1].changes == ()
-    assert not [each for each in guardkit.summary().functions if "/_reports/" in each.file]
+    assert not [each for each in guardkit.summary().functions if "_reports/" in each.file]

@@ -13,7 +13,7 @@ import torch
 
 from guardkit._dynamo import accessors
 from guardkit._dynamo.tree import Node, Tree
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "NEG",

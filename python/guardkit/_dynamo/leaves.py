@@ -9,9 +9,8 @@ import torch.utils._device
 
 from guardkit import _guards
 from guardkit._dynamo import delegates
-from guardkit._dynamo.tree import Node, Tree
-from guardkit._reports import notes
-from guardkit._reports.notes import Stack
+from guardkit._dynamo.tree import AMBIENT_SOURCE, Node, Tree, listeners
+from guardkit._reports.findings import Stack
 
 
 @dataclasses.dataclass(slots=True)
@@ -27,10 +26,11 @@ class Call:
     def guard(self, kind: str, *arguments: object) -> None:
         node = self.node
         if node is self.tree.scope:  # In a report, a guard that fails hides those of its source.
-            name = f"{notes.AMBIENT_SOURCE} {self.tree.managers[id(self.tree.root)].leaf_count}"
+            name = f"{AMBIENT_SOURCE} {self.tree.managers[id(self.tree.root)].leaf_count}"
             node = Node(self.tree.trace.source(None, "scope", (), name))
         if guard := self.tree.guard([node], kind, self.stack, *arguments):
-            notes.leaf_added(guard, kind, self.method.__name__, self.args, self.stack)
+            for listener in listeners:
+                listener.leaf_added(guard, kind, self.method.__name__, self.args, self.stack)
 
     def delegate(self) -> delegates.Predicate:
         return delegates.leaf(self.method, self.tree.root, *self.args)

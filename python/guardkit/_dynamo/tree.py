@@ -1,13 +1,27 @@
 """A copy of one Dynamo guard tree, made while Dynamo builds it."""
 
 import dataclasses
-from typing import Any
+from typing import Any, Protocol
 
 from torch._C._dynamo import guards as native
 
 from guardkit import _guards
-from guardkit._reports import notes
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
+
+AMBIENT_SOURCE = "ambient state"  # How the source of a guard on global state begins.
+
+
+class Listener(Protocol):
+    """Hears of each guard that is copied. A guard is known by its address."""
+
+    def guard_added(self, guard: int) -> None: ...
+
+    def leaf_added(
+        self, guard: int, kind: str, method: str, args: tuple[Any, ...], stack: Stack
+    ) -> None: ...
+
+
+listeners: list[Listener] = []
 
 
 class UntranslatableError(Exception):
@@ -71,7 +85,8 @@ class Tree:
         self.guard_count += 1
         if guard not in self._added:  # An equal guard is the same one.
             self._added.add(guard)
-            notes.guard_added(guard)
+            for listener in listeners:
+                listener.guard_added(guard)
         return guard
 
     def audit(self) -> None:

@@ -1,1 +1,1 @@
-"""Explains the misses of torch.compile, and keeps the account of a run."""
+"""The journal of a run, and its reports. They serve any front-end, and never import PyTorch."""

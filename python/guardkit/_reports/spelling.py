@@ -4,12 +4,12 @@ import collections
 import enum
 import itertools
 import os
+import sys
 import types
 import zlib
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
-
-import torch
 
 _MOST_ITEMS = 8
 _MOST_CHARACTERS = 80
@@ -17,10 +17,8 @@ _MOST_BITS = 256
 
 # The classes of these modules have a repr() that is short, and shows no other object.
 _PLAIN_MODULES = frozenset({"datetime", "fractions", "pathlib", "pathlib._local", "uuid"})
-_PLAIN_TYPES: tuple[type, ...] = (
-    *(bool, float, complex, types.NoneType, types.EllipsisType),
-    *(torch.dtype, torch.device, torch.layout, torch.memory_format, torch._C.DispatchKeySet),
-)
+_PLAIN_TYPES = (bool, float, complex, types.NoneType, types.EllipsisType)
+_PLAIN_TORCH_TYPES = ("dtype", "device", "layout", "memory_format", "_C.DispatchKeySet")
 _BRACKETS: dict[type, str] = {
     list: "[]",
     tuple: "()",
@@ -28,6 +26,14 @@ _BRACKETS: dict[type, str] = {
     frozenset: "{}",
     collections.deque: "[]",
 }
+
+
+def _is_torch(kind: type, *paths: str) -> bool:
+    """Whether it derives from one of these classes of PyTorch's, which may not be imported."""
+    try:
+        return any(issubclass(kind, attrgetter(path)(sys.modules.get("torch"))) for path in paths)
+    except AttributeError:
+        return False
 
 
 def _module(kind: type) -> str:
@@ -65,7 +71,8 @@ def identify(value: Any) -> str:
         return f"module {spell(vars(value).get('__name__'))}"
     if issubclass(kind, enum.Enum):
         return f"{class_name(kind)}.{_fields(value).get('_name_')}"
-    return repr(value) if kind in _PLAIN_TYPES else f"<{class_name(kind)} object>"
+    is_plain = kind in _PLAIN_TYPES or _is_torch(kind, *_PLAIN_TORCH_TYPES)
+    return repr(value) if is_plain else f"<{class_name(kind)} object>"
 
 
 def definition(value: Any) -> str:
@@ -96,7 +103,8 @@ def _join(items: Iterable[str], count: int) -> str:
     return ", ".join(shown + [f"... {count - len(shown)} more"] * (count > len(shown)))
 
 
-def _tensor(tensor: torch.Tensor) -> str:
+def _tensor(tensor: Any) -> str:
+    torch = sys.modules["torch"]
     with torch._C.DisableTorchFunction():
         shape = "nested" if tensor.is_nested else list(torch._C.TensorBase.size(tensor))
         return f"{class_name(type(tensor))}({shape}, {tensor.dtype})"
@@ -139,12 +147,12 @@ def _container(value: Any, depth: int) -> str | None:
 
 def spell(value: Any, depth: int = 2) -> str:
     kind = type(value)
-    if issubclass(kind, torch.Tensor):
+    if _is_torch(kind, "Tensor"):
         return _tensor(value)
     if text := _scalar(value) or _container(value, depth):
         return text
     text = identify(value)
-    if not text.startswith("<") or issubclass(kind, torch.nn.Module) or depth <= 0:
+    if not text.startswith("<") or _is_torch(kind, "nn.Module") or depth <= 0:
         return text
     for base in (int, float, str):
         if issubclass(kind, base):

@@ -12,7 +12,7 @@ from typing import Any
 
 from torch._dynamo.guards import CheckFunctionManager
 
-from guardkit._reports import notes as report_notes
+from guardkit._dynamo_reports import notes as report_notes
 from guardkit._strict import (
     aliasing,
     classes,

@@ -11,7 +11,7 @@ from torch._dynamo import guards as dynamo
 from torch._dynamo import source as sources
 from torch._guards import ChainedSource, Guard, Source
 
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 from guardkit._strict.notes import Notes
 
 _PLAIN = dynamo.GuardManagerType.GUARD_MANAGER

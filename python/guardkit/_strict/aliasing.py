@@ -18,7 +18,7 @@ from torch._dynamo import guards as dynamo_guards
 from torch._dynamo.source import ClosureSource, GetItemSource, is_from_local_source
 from torch._dynamo.variables import ConstantVariable
 
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 from guardkit._strict.additions import Additions, Place, Read, describe
 
 dynamo: Any = dynamo_guards  # Its stubs do not match the functions that install relations.

@@ -12,7 +12,7 @@ import weakref
 from typing import Any
 
 from guardkit._dynamo.leaves import Native
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 from guardkit._strict import functions
 from guardkit._strict.additions import Additions, Place, Read
 

@@ -13,7 +13,7 @@ from torch._dynamo.guards import GuardBuilder, GuardManagerType
 from torch._dynamo.variables import ConstantVariable
 
 from guardkit._dynamo import delegates
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 from guardkit._strict import floats
 from guardkit._strict.additions import Additions, Place, Read
 from guardkit._strict.notes import ANY_KEY

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch._guards import Source
 
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 
 
 @dataclass

@@ -25,7 +25,7 @@ from torch._dynamo.variables.functions import LocalGeneratorFunctionVariable
 from torch._guards import TracingContext
 
 from guardkit._dynamo import versions
-from guardkit._reports.notes import Stack
+from guardkit._reports.findings import Stack
 from guardkit._strict import retracing
 from guardkit._strict.notes import ANY_KEY, Notes
 from guardkit._strict.patches import Patches

@@ -10,8 +10,8 @@ from torch._dynamo.source import ConstDictKeySource
 from torch._guards import ChainedSource, Guard, Source
 
 from guardkit._dynamo.accessors import spell_key
-from guardkit._reports import names
-from guardkit._reports.notes import Notes
+from guardkit._dynamo_reports import names
+from guardkit._dynamo_reports.notes import Notes
 
 _PASSED_ON = re.compile(r"\bL\['(fn|args|kwargs)'\](?:\[(\d+)\]|\['(\w+)'\])?")
 _CELL = re.compile(r"\.__closure__\[\d+\]\.cell_contents")

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch._C._dynamo.guards import GlobalStateGuard
 
-from guardkit._reports.notes import Finding, Notes
+from guardkit._dynamo_reports.notes import Notes
+from guardkit._reports.findings import Finding
 
 _TITLES = {
     "grad_mode": "grad mode",

@@ -11,8 +11,11 @@ import torch
 
 from guardkit._dynamo.accessors import spell_key
 from guardkit._dynamo.entry import ServedGuards
-from guardkit._reports import ambient, names, spelling, tensors, variables
-from guardkit._reports.notes import AMBIENT_SOURCE, Finding, Identity, Notes, spell_modes
+from guardkit._dynamo.tree import AMBIENT_SOURCE
+from guardkit._dynamo_reports import ambient, names, tensors, variables
+from guardkit._dynamo_reports.notes import Notes, spell_modes
+from guardkit._reports import spelling
+from guardkit._reports.findings import Finding, Identity
 from guardkit._reports.spelling import spell
 
 STRICT_GUARD = "only strict mode guards this"

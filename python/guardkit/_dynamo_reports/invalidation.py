@@ -8,9 +8,9 @@ from typing import Any
 import torch
 
 from guardkit import _guards
-from guardkit._reports import names
-from guardkit._reports.notes import Finding, harmless
-from guardkit._reports.speaker import STRICT_NOTE, Speaker, redefinition_remedy, speaker_of
+from guardkit._dynamo_reports import names
+from guardkit._dynamo_reports.speaker import STRICT_NOTE, Speaker, redefinition_remedy, speaker_of
+from guardkit._reports.findings import Finding, harmless
 
 # The attribute in which the stand-in for an invalidated entry says what died.
 _DEATH = "guardkit_death"

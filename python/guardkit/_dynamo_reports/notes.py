@@ -5,44 +5,16 @@ Notes are taken while Dynamo builds the entry's guards. They keep no object of t
 
 import contextlib
 import dataclasses
-import logging
 import threading
 import types
 from collections.abc import Iterator
-from traceback import FrameSummary
 from typing import Any, NamedTuple
 
 import torch
 from torch.utils._device import DeviceContext
 
 from guardkit._reports import spelling
-
-Stack = list[FrameSummary] | None
-
-AMBIENT_SOURCE = "ambient state"  # How the source of a guard on global state begins.
-
-
-class Finding(NamedTuple):
-    """A gk_finding."""
-
-    subject: str | None = None
-    aspect: str | None = None
-    expected: str | None = None
-    actual: str | None = None
-    remedy: str | None = None
-    note: str | None = None
-    stack: Stack = None
-
-
-class Identity(NamedTuple):
-    """An object that a guard knows by its address."""
-
-    name: str
-    definition: str = ""
-
-    @classmethod
-    def of(cls, target: object) -> "Identity":
-        return cls(spelling.identify(target), spelling.definition(target))
+from guardkit._reports.findings import Identity, Stack, harmless
 
 
 class TensorFacts(NamedTuple):
@@ -80,21 +52,6 @@ class _State(threading.local):
 
 
 state = _State()
-
-
-class _Harmless:
-    """A report that cannot be made must not stop the program."""
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
-        if isinstance(error, Exception):
-            logging.getLogger("guardkit").warning("A report is incomplete", exc_info=error)
-        return isinstance(error, Exception)
-
-
-harmless = _Harmless()
 
 
 @contextlib.contextmanager

@@ -8,8 +8,10 @@ from typing import Any
 import torch
 from torch.utils._traceback import shorten_filename
 
-from guardkit._reports import ambient, names, spelling
-from guardkit._reports.notes import Finding, Notes, Stack, TensorFacts
+from guardkit._dynamo_reports import ambient, names
+from guardkit._dynamo_reports.notes import Notes, TensorFacts
+from guardkit._reports import spelling
+from guardkit._reports.findings import Finding, Stack
 
 # How Dynamo's comments give a line of the user's. Its own lines are in parentheses.
 _USER_LINE = re.compile(r"# ((?:(?!# ).)+?):(\d+) in (\S+) \(")

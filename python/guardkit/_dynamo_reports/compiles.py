@@ -16,10 +16,12 @@ from torch._dynamo import cache_size, convert_frame, external_utils
 from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
 
 from guardkit import _guards
-from guardkit._dynamo import seam, versions
-from guardkit._reports import files, invalidation, journal, names, notes, spelling, variables
-from guardkit._reports.notes import Finding, Notes, harmless
-from guardkit._reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, speaker_of
+from guardkit._dynamo import seam, tree, versions
+from guardkit._dynamo_reports import invalidation, names, notes, variables
+from guardkit._dynamo_reports.notes import Notes
+from guardkit._dynamo_reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, speaker_of
+from guardkit._reports import files, journal, spelling
+from guardkit._reports.findings import Finding, harmless
 from guardkit.reports import Compilation, Guard, Miss
 
 
@@ -212,6 +214,7 @@ def _note_clauses(add: Callable[..., None]) -> Callable[..., None]:
 
 @functools.cache
 def install() -> None:
+    tree.listeners.append(notes)
     for owner, name, wrap in (
         (convert_frame, "_compile", _follow),
         (CheckFunctionManager, "id_ref", _note_objects),
