@@ -7,7 +7,7 @@ from torch._C._dynamo import guards as native
 from torch._dynamo.guards import GuardManagerType
 
 import guardkit
-from guardkit._dynamo import recording
+from guardkit._dynamo import translation
 from harness import HAS_WITNESSES, without_dict_tags
 
 WARM_CHECKS = 3
@@ -62,11 +62,11 @@ class Opinions:
     def __init__(self, build):
         guardkit.enable()  # For the self-test, and the hooks into Dynamo.
         guardkit.disable()
-        recorded = recording.Recording()
-        with recording.record(recorded), without_dict_tags():
+        translated = translation.Translation()
+        with translation.activate(translated), without_dict_tags():
             self.root = native.RootGuardManager()
             build(self.root)
-        tree = recorded.tree_of(self.root)
+        tree = translated.tree_of(self.root)
         tree.audit()
         self._trace = tree.trace
         self.forget()

@@ -13,7 +13,7 @@ from torch._C._dynamo import guards as native
 from torch._dynamo import guards as dynamo
 
 import guardkit
-from guardkit._dynamo import accessors, recording
+from guardkit._dynamo import accessors, translation
 from guardkit._torch import selftest
 from harness import Backend
 
@@ -26,7 +26,7 @@ def installed(totals):
 
 
 def test_every_builder_method_is_recorded():
-    # Shape guards in C++ are turned off, and a clone is made after the recording.
+    # Shape guards in C++ are turned off, and a clone is made after the translation.
     unused = {"install_symbolic_shape_guard", "clone_manager"}
     owners = (native.GuardManager, native.RootGuardManager)
     names = [(owner, name) for owner in owners for name in vars(owner)]
@@ -74,8 +74,8 @@ def test_a_changed_signature_leaves_the_frame_to_dynamo(name, totals, monkeypatc
 
     changed.__doc__ = original.__doc__.replace(") -> ", ", loosely: bool = False) -> ")
     monkeypatch.setattr(native.GuardManager, name, changed)
-    monkeypatch.setattr(recording, "changed_methods", set())
-    recording.wrap_builder(native.GuardManager, name)
+    monkeypatch.setattr(translation, "changed_methods", set())
+    translation.wrap_builder(native.GuardManager, name)
     assert_left_to_dynamo(totals, f"changed the signature of {name}")
 
 
@@ -140,10 +140,10 @@ def verdict_of(root, scope):
 def assert_same_verdicts(operands, build):
     """`build(manager)` guards a value, and Dynamo and guardkit then agree on each of VALUES."""
     for value in VALUES:
-        recorded, root = recording.Recording(), native.RootGuardManager()
-        with recording.record(recorded):
+        translated, root = translation.Translation(), native.RootGuardManager()
+        with translation.activate(translated):
             build(root.dict_getitem_manager("x", "L['x']", value, PLAIN))
-        tree = recorded.tree_of(root)
+        tree = translated.tree_of(root)
         tree.audit()
         check, scope = tree.trace.finish(selftest.results().can_witness, True), {"x": value}
         assert [check(scope) for _ in range(4)] == [verdict_of(root, scope)] * 4, (operands, value)

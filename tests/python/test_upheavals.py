@@ -14,7 +14,7 @@ import pytest
 import torch
 
 import guardkit
-from guardkit._dynamo import recording, versions
+from guardkit._dynamo import translation, versions
 from harness import HAS_WITNESSES, Totals, cache_entries, needs_witnesses, run_python
 from opinions import Opinions, child, leaf, local, tensor_leaf
 
@@ -135,14 +135,14 @@ def test_an_entry_may_be_invalidated_while_the_next_is_being_built(totals, monke
     compiled = torch.compile(function, backend="eager")
     kinds = [type("Kind", (), {"step": step}) for step in (1, 2)]
     compiled(X, kinds[0])
-    first, begin = weakref.ref(kinds[0]), recording.Recording.__init__
+    first, begin = weakref.ref(kinds[0]), translation.Translation.__init__
 
     def collect_and_begin(*args):
         del kinds[:-1]
         gc.collect()
         begin(*args)
 
-    monkeypatch.setattr(recording.Recording, "__init__", collect_and_begin)
+    monkeypatch.setattr(translation.Translation, "__init__", collect_and_begin)
     assert compiled(X, kinds[1])[0] == 3
     assert first() is None
     assert totals["entries"] == 2

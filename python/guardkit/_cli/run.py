@@ -48,10 +48,10 @@ class _Reporter:
         self.outputs[path] = render
 
     def write(self) -> None:
-        if journal.recording is None or os.getpid() != self._pid:  # A forked child has no say.
+        if journal.run_log is None or os.getpid() != self._pid:  # A forked child has no say.
             return
         with journal.lock:
-            compilations = tuple(journal.recording.compilations)
+            compilations = tuple(journal.run_log.compilations)
             run = Run(self.command, self.rank, journal.summary().functions, compilations)
             for path, render in self.outputs.items():
                 try:
@@ -89,7 +89,7 @@ def execute(options: argparse.Namespace) -> int:
     except ValueError as error:
         options.fail(printable(str(error)))
     if reporter.outputs:
-        journal.recording = journal.Recording(time.monotonic(), reporter.checkpoint)
+        journal.run_log = journal.RunLog(time.monotonic(), reporter.checkpoint)
         reporter.checkpoint()
     atexit.register(reporter.finish)
     program.after_importing_torch(lambda: guardkit.enable(strict=options.strict))

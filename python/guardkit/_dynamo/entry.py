@@ -23,7 +23,7 @@ class ServedGuards(GuardManagerWrapper):
     full_root: Any
     thin_root: Any
     maker: "weakref.ref[CheckFunctionManager]"  # Until there is a cache entry.
-    annex: Any = None  # What the reports keep for as long as the entry lives.
+    report_data: Any = None  # What the reports keep for as long as the entry lives.
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == versions.CACHE_LINK and value is not None:
@@ -39,7 +39,7 @@ class ServedGuards(GuardManagerWrapper):
         self.checker.close()
         _retired.append((self.checker, self.thin_root))
         del self.checker, self.full_root, self.thin_root
-        vars(self).pop("annex", None)
+        vars(self).pop("report_data", None)
         object.__setattr__(self, "__class__", GuardManagerWrapper)
 
     def check(self, x: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import torch._dynamo
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
-from guardkit._dynamo import entry, recording, versions
+from guardkit._dynamo import entry, translation, versions
 from guardkit._dynamo.tree import UntranslatableError
 
 # In force while a tree is built. With dict tags it would miss changes that guardkit sees, and so
@@ -50,26 +50,26 @@ def _served_earlier(given: dict[str, Any]) -> list[dict[str, Any]]:
     return [attributes for attributes in copies if "checker" in attributes]
 
 
-def _begin_recording(given: dict[str, Any]) -> recording.Recording:
+def _begin_translation(given: dict[str, Any]) -> translation.Translation:
     earlier = _served_earlier(given)
-    recorded = recording.Recording(earlier[0]["checker"] if earlier else None)
+    translated = translation.Translation(earlier[0]["checker"] if earlier else None)
     # Dynamo picks the guards that tell entries apart by how often they failed in its trees.
     for attributes in earlier:
         attributes["full_root"].check(given["output_graph"].local_scope)
-    return recorded
+    return translated
 
 
-def _take_over(guards: Any, recorded: recording.Recording, mode: Mode) -> None:
+def _take_over(guards: Any, translated: translation.Translation, mode: Mode) -> None:
     try:
         if type(guards) is not GuardManagerWrapper:
             raise UntranslatableError(f"unknown wrapper {type(guards).__name__}")
-        tree = recorded.tree_of(guards.root)
+        tree = translated.tree_of(guards.root)
         tree.audit()
         if tree.guard_count:
             entry.serve(guards, tree.trace.finish(mode.witnessed, mode.verified), mode.verified)
         state.entries += 1
     except UntranslatableError as obstacle:
-        changed = ", ".join(sorted(recording.changed_methods))
+        changed = ", ".join(sorted(translation.changed_methods))
         hint = f"; this PyTorch has changed the signature of {changed}" if changed else ""
         state.left_to_dynamo[f"{obstacle}{hint}"] += 1
     except Exception as error:
@@ -86,16 +86,16 @@ def install() -> None:
     @functools.wraps(build)
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
         given = signature.bind(self, *args, **keywords).arguments
-        mode, recorded = state.mode, _begin_recording(given)
+        mode, translated = state.mode, _begin_translation(given)
         if mode is None:
-            with recording.record(None):
+            with translation.activate(None):
                 return build(self, *args, **keywords)
-        with recording.record(recorded), torch._dynamo.config.patch(settings):
+        with translation.activate(translated), torch._dynamo.config.patch(settings):
             build(self, *args, **keywords)
-        with recording.record(None):
-            _take_over(self.guard_manager, recorded, mode)
+        with translation.activate(None):
+            _take_over(self.guard_manager, translated, mode)
         if isinstance(self.guard_manager, entry.ServedGuards):
             self.guard_manager.maker = weakref.ref(self)
 
-    recording.install()
+    translation.install()
     CheckFunctionManager.__init__ = build_and_take_over  # type: ignore[method-assign]

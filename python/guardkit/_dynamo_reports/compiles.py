@@ -18,8 +18,8 @@ from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
 from guardkit import _guards
 from guardkit._dynamo import seam, tree, versions
 from guardkit._dynamo_reports import invalidation, names, notes, variables
+from guardkit._dynamo_reports.explainer import STRICT_GUARD, STRICT_NOTE, Explainer, explainer_of
 from guardkit._dynamo_reports.notes import Notes
-from guardkit._dynamo_reports.speaker import STRICT_GUARD, STRICT_NOTE, Speaker, speaker_of
 from guardkit._reports import files, journal, spelling
 from guardkit._reports.findings import Finding, harmless
 from guardkit.reports import Compilation, Guard, Miss
@@ -70,18 +70,18 @@ class _Compilation:
         self.place, wrapped = _identify(given["code"], given["locals"])
         self.compile_id = str(given["compile_id"])
         self.notes = Notes()
-        self.speaker = Speaker([self.notes], wrapped)
+        self.explainer = Explainer([self.notes], wrapped)
         self.limit: str | None = None
         self.report: _guards.Report | None = None
         self.nearest: Any = None  # Its GuardManagerWrapper.
         self.left_before = seam.state.left_to_dynamo.copy()
-        self.index: int | None = None  # In the recording.
+        self.index: int | None = None  # In the run's log.
         with harmless:
             self._explain(given)
         self.began = time.monotonic()
-        if journal.recording:
+        if journal.run_log:
             with harmless:
-                self._record(journal.recording, "unfinished", self._miss(0.0), None)
+                self._record(journal.run_log, "unfinished", self._miss(0.0), None)
 
     def _explain(self, given: dict[str, Any]) -> None:
         exceeded, limit = cache_size.exceeds_recompile_limit(
@@ -96,16 +96,16 @@ class _Compilation:
         if not entries:
             return
         managers = {str(entry.compile_id): entry.guard_manager for entry in entries}
-        for earlier in filter(None, map(speaker_of, managers.values())):
-            self.speaker.notes += earlier.notes
+        for earlier in filter(None, map(explainer_of, managers.values())):
+            self.explainer.notes += earlier.notes
         states = tuple((str(entry.compile_id), _state_of(entry, given)) for entry in entries)
         title = "{} ({}:{})".format(*self.place)
-        inquiry = title, self.compile_id, given["locals"], states, self.speaker
+        inquiry = title, self.compile_id, given["locals"], states, self.explainer
         self.report = _guards.Report(*inquiry)
-        if any(each.strict for each in self.speaker.notes):
+        if any(each.strict for each in self.explainer.notes):
             causes = json.loads(self.report.json())["causes"]
             if len({cause["note"] == STRICT_NOTE for cause in causes}) > 1:  # Stock misses too.
-                self.speaker.strict_note = STRICT_GUARD
+                self.explainer.strict_note = STRICT_GUARD
                 self.report = _guards.Report(*inquiry)
         self.nearest = managers[self.report.nearest()]
 
@@ -119,17 +119,17 @@ class _Compilation:
         return files.convert(Miss, {**json.loads(self.report.json()), **known, "text": text})
 
     def _record(
-        self, recording: journal.Recording, outcome: str, miss: Miss | None, checker: Any
+        self, run_log: journal.RunLog, outcome: str, miss: Miss | None, checker: Any
     ) -> None:
-        times = self.began - recording.began, time.monotonic() - self.began
-        listed = json.loads(_guards.list_guards(checker, self.speaker)) if checker else []
+        times = self.began - run_log.began, time.monotonic() - self.began
+        listed = json.loads(_guards.list_guards(checker, self.explainer)) if checker else []
         guards = tuple(files.convert(Guard, each) for each in listed)
         compilation = Compilation(*self.place, self.compile_id, *times, outcome, miss, guards)
         with journal.lock:
             if self.index is None:
-                self.index = len(recording.compilations)
-            recording.compilations[self.index : self.index + 1] = [compilation]
-        recording.on_change()
+                self.index = len(run_log.compilations)
+            run_log.compilations[self.index : self.index + 1] = [compilation]
+        run_log.on_change()
 
     def finish(self, result: Any) -> None:
         """`result` is None if Dynamo raised."""
@@ -147,16 +147,14 @@ class _Compilation:
             account.limit = self.limit or account.limit
             account.left_to_dynamo.update(seam.state.left_to_dynamo - self.left_before)
             if checker:
-                own = Speaker([self.notes], self.speaker.wrapped)
-                vars(guards)["annex"] = own, journal.Meter(checker, account)
+                own = Explainer([self.notes], self.explainer.wrapped)
+                vars(guards)["report_data"] = own, journal.Meter(checker, account)
             if miss:
                 account.charge(miss)
                 journal.recent.append(miss)
-        if journal.recording:
+        if journal.run_log:
             outcome = "compiled" if guards else "skipped" if result else "failed"
-            self._record(
-                journal.recording, "limit reached" if self.limit else outcome, miss, checker
-            )
+            self._record(journal.run_log, "limit reached" if self.limit else outcome, miss, checker)
 
 
 def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:

@@ -9,7 +9,12 @@ import torch
 
 from guardkit import _guards
 from guardkit._dynamo_reports import names
-from guardkit._dynamo_reports.speaker import STRICT_NOTE, Speaker, redefinition_remedy, speaker_of
+from guardkit._dynamo_reports.explainer import (
+    STRICT_NOTE,
+    Explainer,
+    explainer_of,
+    redefinition_remedy,
+)
 from guardkit._reports.findings import Finding, harmless
 
 # The attribute in which the stand-in for an invalidated entry says what died.
@@ -32,13 +37,13 @@ def requirements(guards: Any) -> "_guards.Requirements | None":
     return next((kept for stand_in, kept in list(_requirements) if stand_in is guards), None)
 
 
-def _death(speaker: Speaker, source: str) -> Finding | None:
-    [known] = speaker.notes
+def _death(explainer: Explainer, source: str) -> Finding | None:
+    [known] = explainer.notes
     address = known.watched.get(source, 0)
     if not (dead := known.identities.get(address)):
         return None
     return Finding(
-        speaker.name(source).removesuffix(".__code__"),
+        explainer.name(source).removesuffix(".__code__"),
         "invalidated",
         actual=f"{dead.name}{dead.definition} was freed",
         remedy=redefinition_remedy(dead.name),
@@ -51,14 +56,14 @@ def observe(invalidate: Callable[..., None]) -> Callable[..., None]:
     def invalidate_and_note(self: Any, obj_str: str, *a: Any, **k: Any) -> None:
         old = getattr(self, "guard_manager", None)
         # At exit, the finalizers of all live objects run too, and no report follows.
-        speaker = speaker_of(old) if threading.main_thread().is_alive() else None
+        explainer = explainer_of(old) if threading.main_thread().is_alive() else None
         kept = None
-        if speaker and old:
+        if explainer and old:
             with harmless:
-                kept = _guards.Report.requirements(old.checker, speaker)
+                kept = _guards.Report.requirements(old.checker, explainer)
         invalidate(self, obj_str, *a, **k)
-        if speaker and (stand_in := self.guard_manager) is not old:
-            if finding := _death(speaker, obj_str):
+        if explainer and (stand_in := self.guard_manager) is not old:
+            if finding := _death(explainer, obj_str):
                 setattr(stand_in, _DEATH, finding)
             if kept:
                 _requirements.append((stand_in, kept))

@@ -1,4 +1,4 @@
-"""What has been compiled in this process, and why. All of it is bounded, but for a recording."""
+"""What has been compiled in this process, and why. All of it is bounded, but for a RunLog."""
 
 import collections
 import dataclasses
@@ -59,7 +59,7 @@ class Meter:
 
 
 @dataclasses.dataclass
-class Recording:
+class RunLog:
     """Every compilation with its guards, for a run that is written to a file."""
 
     began: float
@@ -69,7 +69,7 @@ class Recording:
 
 lock = threading.RLock()
 recent: collections.deque[Miss] = collections.deque(maxlen=_MOST_MISSES)
-recording: Recording | None = None
+run_log: RunLog | None = None
 _accounts: dict[Place, Account] = {}
 
 

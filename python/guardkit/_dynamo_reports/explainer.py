@@ -189,7 +189,7 @@ def _duplicates(asked: _Inquiry) -> list[Finding]:
     ]
 
 
-_EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
+_FINDERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
     "type": lambda asked: _identity(asked, "type", type),
     "id": lambda asked: _identity(asked, "identity", lambda value: value),
     "singleton": _equals,
@@ -217,7 +217,7 @@ _EXPLAINERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
 }
 
 
-class Speaker:
+class Explainer:
     """The callbacks of a report. `notes` are those of the entries that it may be asked about."""
 
     def __init__(self, notes: list[Notes], wrapped: variables.Wrapped | None) -> None:
@@ -266,13 +266,15 @@ class Speaker:
                 return [tensors.describe(facts)]
             found = tensors.compare(asked.name, facts, values[0], notes)
         else:
-            found = _EXPLAINERS.get(kind, _opaque)(asked)
+            found = _FINDERS.get(kind, _opaque)(asked)
         if any(guard in each.strict for each in self.notes):
             found = _duplicates(asked) if kind == "distinct" else found
             return [finding._replace(note=self.strict_note) for finding in found]
         return found
 
 
-def speaker_of(guards: Any) -> Speaker | None:
+def explainer_of(guards: Any) -> Explainer | None:
     """For the one entry of this GuardManagerWrapper, if guardkit serves it."""
-    return guards.annex[0] if isinstance(guards, ServedGuards) and guards.annex else None
+    return (
+        guards.report_data[0] if isinstance(guards, ServedGuards) and guards.report_data else None
+    )

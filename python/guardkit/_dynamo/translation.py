@@ -1,7 +1,7 @@
 """Listens to the calls with which Dynamo builds a guard tree.
 
 Only methods whose signatures are known are wrapped. Whatever else adds to a tree is found when
-the tree is audited, so no guard can go missing. Outside a recording the wrappers do nothing.
+the tree is audited, so no guard can go missing. Outside a translation the wrappers do nothing.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ _PLAIN_LEAVES: dict[str, _Method] = {}
 changed_methods: set[str] = set()
 
 
-class Recording:
+class Translation:
     """The trees of one compilation: with a guard filter, Dynamo builds two."""
 
     def __init__(self, earlier: Checker | None = None) -> None:
@@ -55,33 +55,33 @@ class Recording:
 
 
 class _State(threading.local):
-    recording: Recording | None = None
+    translation: Translation | None = None
 
 
 _state = _State()
 
 
 @contextlib.contextmanager
-def record(recording: Recording | None) -> Iterator[None]:
-    outer, _state.recording = _state.recording, recording
+def activate(translation: Translation | None) -> Iterator[None]:
+    outer, _state.translation = _state.translation, translation
     try:
         yield
     finally:
-        _state.recording = outer
+        _state.translation = outer
 
 
 def _copy(manager: Any, name: str, action: Callable[..., None], *args: Any) -> None:
-    """Call `action(recording, tree, *args)`. What it builds for itself is not recorded."""
-    recording = _state.recording
-    tree = recording.find(manager) if recording and not recording.is_paused else None
-    if recording and tree and not tree.obstacle:
-        recording.is_paused = True
+    """Call `action(translation, tree, *args)`. What it builds for itself is not translated."""
+    translation = _state.translation
+    tree = translation.find(manager) if translation and not translation.is_paused else None
+    if translation and tree and not tree.obstacle:
+        translation.is_paused = True
         try:
-            action(recording, tree, *args)
+            action(translation, tree, *args)
         except Exception as error:
             tree.obstacle = f"{name} could not be translated: {type(error).__name__}"
         finally:
-            recording.is_paused = False
+            translation.is_paused = False
 
 
 def _parameters(method: _Method) -> list[tuple[str, str]]:
@@ -101,7 +101,9 @@ def _wrap_accessor(name: str, method: _Method) -> _Method | None:
     if names != [*filter(None, [accessor.operand]), *accessors.COMMON]:
         return None
 
-    def copy(recording: Recording, tree: Tree, base: Any, made: Any, given: dict[str, Any]) -> None:
+    def copy(
+        translation: Translation, tree: Tree, base: Any, made: Any, given: dict[str, Any]
+    ) -> None:
         if id(made) in tree.managers:
             return
         parent, example = tree.managers[id(base)], given["example_value"]
@@ -118,11 +120,11 @@ def _wrap_accessor(name: str, method: _Method) -> _Method | None:
             tree.guard([node], "dict_length", None, dict.__len__(example))
             if versions.IGNORES_EMPTY_DICTS and not dict.__len__(example):
                 node = Node(node.source, is_ignored=True)
-        recording.add(tree, Manager(made, node))
+        translation.add(tree, Manager(made, node))
 
     def wrapper(self: Any, *args: Any, **keywords: Any) -> Any:
         made = method(self, *args, **keywords)
-        if _state.recording:
+        if _state.translation:
             _copy(self, name, copy, self, made, dict(zip(names, args, strict=False), **keywords))
         return made
 
@@ -137,7 +139,7 @@ def _wrap_leaf(name: str, method: _Method, on_dict: bool) -> _Method | None:
     if leaf is None:
         return None
 
-    def copy(_: Recording, tree: Tree, target: Any, args: tuple[Any, ...]) -> None:
+    def copy(_: Translation, tree: Tree, target: Any, args: tuple[Any, ...]) -> None:
         manager = tree.managers[id(target)]
         # Dynamo ignores some leaves of a dict, and the second of some kinds on one value.
         may_be_ignored = on_dict or name in manager.leaf_methods
@@ -149,7 +151,7 @@ def _wrap_leaf(name: str, method: _Method, on_dict: bool) -> _Method | None:
 
     def wrapper(self: Any, *args: Any, **keywords: Any) -> None:
         method(self, *args, **keywords)
-        if _state.recording:
+        if _state.translation:
             rest = tuple(keywords[each] for each in names[len(args) :] if each in keywords)
             _copy(self, name, copy, self, args + rest)
 
@@ -161,7 +163,7 @@ def _wrap_leaf(name: str, method: _Method, on_dict: bool) -> _Method | None:
 def _wrap_relation(name: str, install: _Method) -> _Method | None:
     relation = relations.RELATIONS[name]
 
-    def copy(_: Recording, tree: Tree, managers: list[Any], args: tuple[Any, ...]) -> None:
+    def copy(_: Translation, tree: Tree, managers: list[Any], args: tuple[Any, ...]) -> None:
         related = [tree.managers[id(manager)] for manager in managers]
         for manager in related:
             manager.leaf_count += 1
@@ -176,12 +178,12 @@ def _wrap_relation(name: str, install: _Method) -> _Method | None:
 
 
 def _wrap_epilogue(method: _Method) -> _Method | None:
-    def copy(recording: Recording, tree: Tree, function: Any, _text: Any, stack: Any) -> None:
+    def copy(translation: Translation, tree: Tree, function: Any, _text: Any, stack: Any) -> None:
         tree.epilogue_count += 1
-        if recording.python_guard is None:
+        if translation.python_guard is None:
             clauses.add_python(tree, function, stack)
             return
-        parts, closure = recording.python_guard
+        parts, closure = translation.python_guard
         names = {**function.__globals__, **closure}
         for part in parts:
             clauses.add(tree, part, names, stack)
@@ -199,17 +201,17 @@ def _wrap_python_guard(method: _Method) -> _Method | None:
     expected = ["self", "code_parts", "verbose_code_parts", "closure_vars", "is_epilogue"]
 
     def wrapper(*args: Any, **keywords: Any) -> None:
-        recording = _state.recording or Recording()
+        translation = _state.translation or Translation()
         given = signature.bind(*args, **keywords).arguments
         closure = given.get("closure_vars")
-        recording.python_guard = (
+        translation.python_guard = (
             given["code_parts"],
             dynamo._get_closure_vars() if closure is None else closure,
         )
         try:
             method(*args, **keywords)
         finally:
-            recording.python_guard = None
+            translation.python_guard = None
 
     return wrapper if list(signature.parameters) == expected else None
 
@@ -224,7 +226,7 @@ def _replace(owner: Any, name: str, wrap: Callable[[_Method], _Method | None]) -
 
 
 def wrap_builder(owner: type, name: str) -> None:
-    """Record the calls of one accessor or leaf of a class of managers."""
+    """Translate the calls of one accessor or leaf of a class of managers."""
     if name in accessors.ACCESSORS:
         _replace(owner, name, functools.partial(_wrap_accessor, name))
     else:
