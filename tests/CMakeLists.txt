@@ -13,7 +13,7 @@ endif()
 
 # One Criterion program for each room, from the C files of the folder that mirrors it.
 foreach(room IN LISTS GUARDKIT_ROOMS)
-  file(GLOB sources CONFIGURE_DEPENDS ${room}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.c)
   if(sources)
     add_executable(test_${room} ${sources})
     target_link_libraries(test_${room} PRIVATE PkgConfig::criterion)

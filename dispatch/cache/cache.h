@@ -1,0 +1,60 @@
+/* A cache publishes its entries as an immutable table, and every change makes a new one. A lookup
+ * holds a reference to the table that it started with, which keeps its plans alive.
+ *
+ * The structs of tables are reused, but not freed before the cache. So a lookup may read the count
+ * of one that it does not hold yet: if that is not zero, the table is the current one, was a moment
+ * ago, or is about to be. */
+#ifndef GK_DISPATCH_CACHE_CACHE_H
+#define GK_DISPATCH_CACHE_CACHE_H
+
+#include "dispatch/cache/index.h"
+
+typedef struct gk_cache_table {
+    atomic_size_t references;
+    /* Some entry has been removed. A key may rely on what that entry mentions, which may be dead.
+     */
+    atomic_bool outdated;
+    atomic_bool is_spare;
+    gk_cache_entry **entries;
+    size_t count;
+    struct gk_cache_table *older;
+    gk_index index;
+} gk_cache_table;
+
+struct gk_cache {
+    _Atomic(gk_cache_table *) current;
+    gk_runtime *runtime;
+    gk_cache_options options;
+    atomic_uint_fast64_t misses;
+    atomic_uint_fast64_t unlisted_hits;
+    pthread_mutex_t lock; /* Held to change `current`, and for all that follows. */
+    gk_cache_table *tables;
+    gk_cache_stats stats;
+    uint64_t cleared_at;     /* The compilations before the last clearing. */
+    uint64_t invalidated_at; /* Those that were begun before state last changed. */
+    uint64_t added;
+    gk_invalidation *invalidations; /* A ring, with room for every entry so far until it is full. */
+    size_t invalidation_capacity;
+    uint64_t forgotten; /* The invalidations before the last clearing. */
+};
+
+/* Free what a table without references holds. Runs host code. */
+void gk_cache_table_retire(gk_cache *cache, gk_cache_table *table);
+
+static inline gk_cache_table *gk_cache_table_acquire(gk_cache *cache) {
+    for (;;) {
+        gk_cache_table *table = atomic_load_explicit(&cache->current, memory_order_acquire);
+        size_t count = atomic_load_explicit(&table->references, memory_order_relaxed);
+        if (count && atomic_compare_exchange_weak(&table->references, &count, count + 1)) {
+            return table;
+        }
+    }
+}
+
+static inline void gk_cache_table_release(gk_cache *cache, gk_cache_table *table) {
+    if (table && atomic_fetch_sub(&table->references, 1) == 1) {
+        gk_cache_table_retire(cache, table);
+    }
+}
+
+#endif

@@ -1,0 +1,195 @@
+#include "dispatch/cache/demand.h"
+
+#include "dispatch/pair_map.h"
+#include "guards/expr.h"
+
+static size_t rank_of(const gk_check *check) {
+    return (check->test.arg_count - GK_TENSOR_ARG_DIMENSIONS) / 2;
+}
+
+static int64_t size_of(const gk_check *check, size_t dimension) {
+    return check->test.args[GK_TENSOR_ARG_DIMENSIONS + 2 * dimension].as.integer;
+}
+
+uint64_t gk_check_dynamic_sizes(const gk_check *check) {
+    uint64_t mask = 0;
+    for (size_t i = 0; i < rank_of(check); i++) {
+        mask |= (uint64_t)(size_of(check, i) == GK_DIMENSION_ANY) << i;
+    }
+    return mask;
+}
+
+static uint64_t bits_of_pattern(const gk_check *check) {
+    const gk_value *args = check->test.args;
+    int64_t sizes[GK_MAX_RANK];
+    gk_tensor_desc desc = {.dtype = (gk_dtype)args[GK_TENSOR_ARG_DTYPE].as.integer,
+                           .device.type = args[GK_TENSOR_ARG_DEVICE_TYPE].as.integer,
+                           .device.index = (int32_t)args[GK_TENSOR_ARG_DEVICE_INDEX].as.integer,
+                           .rank = rank_of(check),
+                           .sizes = sizes};
+    for (size_t i = 0; i < desc.rank; i++) {
+        sizes[i] = size_of(check, i);
+    }
+    return gk_key_bits_of_tensor(&desc, gk_check_dynamic_sizes(check));
+}
+
+/* What is kept for each source: the hash and steps of the checks so far that the loads through it
+ * rely on, and the place of its demand plus one. The checks themselves stand for the base of a
+ * root. */
+enum { GATE_HASH, GATE_STEPS, DEMAND };
+
+static const void *base_of(const gk_checks *checks, const gk_source *source) {
+    const gk_source *base = gk_source_base(source);
+    return base ? (const void *)base : checks;
+}
+
+static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const void *base,
+                        const gk_check *check, gk_error *err) {
+    uint64_t *steps = gk_pair_map_at(checks->runtime, gates, base, GATE_STEPS, err);
+    if (!steps) {
+        return false;
+    }
+    *steps += base == check->sources[0] ? 1 : 2; /* A tag is loaded as well. */
+    uint64_t *hash = gk_pair_map_at(checks->runtime, gates, base, GATE_HASH, err);
+    if (!hash) {
+        return false;
+    }
+    uint64_t parts[] = {(uintptr_t)check->sources[0], check->kind,
+                        (uintptr_t)check->test.predicate};
+    *hash = XXH3_64bits_withSeed(parts, sizeof parts, *hash);
+    *hash = XXH3_64bits_withSeed(check->test.args, check->test.arg_count * sizeof(gk_value), *hash);
+    return true;
+}
+
+static uint32_t steps_of_gate(const gk_pair_map *gates, const void *base) {
+    uint64_t steps = gk_pair_map_get(gates, base, GATE_STEPS);
+    return steps < GK_DEMAND_MAX_STEPS ? (uint32_t)steps : GK_DEMAND_MAX_STEPS;
+}
+
+typedef struct listing {
+    const gk_checks *checks;
+    gk_pair_map gates;
+    gk_demand *demands;
+    size_t count;
+    size_t capacity;
+    gk_error *err;
+} listing;
+
+/* Add the way to its source to `demand`, and that to the list. */
+static bool add_demand(listing *list, gk_demand demand) {
+    const gk_checks *checks = list->checks;
+    for (const gk_source *link = demand.source; link && demand.steps <= GK_DEMAND_MAX_STEPS;
+         link = gk_source_base(link)) {
+        demand.gate += gk_pair_map_get(&list->gates, base_of(checks, link), GATE_HASH);
+        demand.steps += 1 + steps_of_gate(&list->gates, base_of(checks, link));
+    }
+    uint64_t *place =
+        gk_pair_map_at(checks->runtime, &list->gates, demand.source, DEMAND, list->err);
+    if (!place || gk_reserve(checks->runtime, &list->demands, &list->capacity, list->count + 1,
+                             sizeof demand, list->err)) {
+        return false;
+    }
+    list->demands[list->count] = demand;
+    *place = ++list->count;
+    return true;
+}
+
+static gk_demand exact_demand(const listing *list, size_t position) {
+    const gk_check *check = gk_checks_at(list->checks, position);
+    const gk_source *source = check->sources[0];
+    gk_demand demand = {.source = source, .position = (uint32_t)position};
+    uint64_t bits = gk_source_is_field(source)
+                        ? check->test.args[0].as.bits /* A field has one kind. */
+                        : gk_key_bits(check->test.args[0]);
+    if (gk_check_is_tensor(check)) {
+        uint64_t parts[] = {gk_pair_map_get(&list->gates, source, GATE_HASH),
+                            gk_check_dynamic_sizes(check),
+                            check->test.args[GK_TENSOR_ARG_INSPECTOR].as.bits};
+        bits = bits_of_pattern(check);
+        demand.gate = XXH3_64bits(parts, sizeof parts);
+        demand.steps = 1 + steps_of_gate(&list->gates, source);
+    }
+    demand.value = gk_key_term(bits, gk_key_factor(source));
+    return demand;
+}
+
+static bool note_early_check(listing *list, size_t position) {
+    const gk_checks *checks = list->checks;
+    const gk_check *check = gk_checks_at(checks, position);
+    const gk_source *source = check->sources[0];
+    bool is_demand = check->kind == GK_CHECK_IDENTICAL ||
+                     check->test.predicate == &gk_predicate_text || gk_check_is_tensor(check);
+    if (is_demand && !gk_pair_map_get(&list->gates, source, DEMAND) &&
+        !add_demand(list, exact_demand(list, position))) {
+        return false;
+    }
+    return add_to_gate(checks, &list->gates, source, check, list->err) &&
+           (!gk_source_is_tag(source) ||
+            add_to_gate(checks, &list->gates, base_of(checks, source), check, list->err));
+}
+
+static bool note_range(listing *list, size_t position, const gk_source *source, gk_range range) {
+    /* Its gate differs from that of an exact demand, so that the two are never in one column. */
+    gk_demand widest = {.source = source,
+                        .gate = 1,
+                        .position = (uint32_t)position,
+                        .steps = 1,
+                        .range = {0, INT32_MAX},
+                        .is_range = true};
+    size_t number = list->demands ? gk_pair_map_get(&list->gates, source, DEMAND) : 0;
+    if (!number && !add_demand(list, widest)) {
+        return false;
+    }
+    gk_demand *demand = &list->demands[(number ? number : list->count) - 1];
+    if (demand->is_range) {
+        demand->range.low = range.low > demand->range.low ? range.low : demand->range.low;
+        demand->range.high = range.high < demand->range.high ? range.high : demand->range.high;
+        demand->value = gk_key_term((uint64_t)demand->range.low, gk_key_factor(source));
+    }
+    return true;
+}
+
+/* Where the operand that ends at `end` begins. */
+static uint32_t start_of_operand(const gk_expr_node *nodes, uint32_t end) {
+    for (size_t wanted = 1; wanted > 0; wanted--) {
+        wanted += gk_expr_arity(nodes[--end].op);
+    }
+    return end;
+}
+
+/* Each term of a conjunction may put a bound on one source. */
+static bool note_expression(listing *list, size_t position) {
+    const gk_check *check = gk_checks_at(list->checks, position);
+    for (uint32_t end = check->node_count; end > 0;) {
+        if (check->nodes[end - 1].op == GK_EXPR_AND) {
+            end--;
+            continue;
+        }
+        uint32_t begin = start_of_operand(check->nodes, end);
+        uint32_t operand = 0;
+        gk_range range;
+        if (gk_linear_range(check->nodes + begin, end - begin, &operand, &range) &&
+            !note_range(list, position, check->sources[operand], range)) {
+            return false;
+        }
+        end = begin;
+    }
+    return true;
+}
+
+gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *count, gk_error *err) {
+    listing list = {.checks = checks, .err = err};
+    bool fits = true;
+    for (size_t i = 0; fits && i < checks->count; i++) {
+        fits = gk_check_is_late(gk_checks_at(checks, i)) ? note_expression(&list, i)
+                                                         : note_early_check(&list, i);
+    }
+    gk_pair_map_clear(checks->runtime, &list.gates);
+    *out = list.demands;
+    *count = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        list.demands[*count] = list.demands[i];
+        *count += list.demands[i].steps <= GK_DEMAND_MAX_STEPS;
+    }
+    return fits ? GK_OK : GK_ERR_NO_MEMORY;
+}

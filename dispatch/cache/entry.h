@@ -1,0 +1,47 @@
+/* An entry has two lives. While some table lists it, it has a plan and can be hit. After that it
+ * is only what the host's references keep: its id, its checks and its payload.
+ *
+ * A hit is also a new reference, so one atomic addition counts both. The references are `hits`
+ * plus `balance`; a bias keeps `balance` from zero until the last table lets go and the hits,
+ * which are then final, are added in. */
+#ifndef GK_DISPATCH_CACHE_ENTRY_H
+#define GK_DISPATCH_CACHE_ENTRY_H
+
+#include "dispatch/cache/key.h"
+
+#include <guardkit/cache.h>
+
+#include <stdatomic.h>
+
+struct gk_cache_entry {
+    atomic_uint_fast64_t hits;
+    atomic_uint_fast64_t balance;
+    gk_plan *plan;
+    gk_function code;
+    void *payload;
+    atomic_bool removed;
+    atomic_size_t listings;
+    uint64_t serial;       /* From 1, in the order of adding. */
+    uint64_t counted_hits; /* Those that the cache took over when it stopped listing the entry. */
+    gk_compile_id id;
+    gk_checks *checks;
+    void (*destroy)(void *payload);
+    gk_demand *demands;
+    size_t demand_count;
+};
+
+/* With one listing, for the caller, and as yet no id or destructor. */
+GK_NODISCARD gk_status gk_cache_entry_create(const gk_cache_entry_spec *spec,
+                                             const gk_plan_options *options, gk_cache_entry **out,
+                                             gk_error *err);
+
+/* Drop a listing. The last returns the hits that the cache has yet to count. Runs host code. */
+uint64_t gk_cache_entry_unlist(gk_cache_entry *entry);
+
+/* Whether a guard or a check is on `source` or a source chained on it. */
+bool gk_cache_entry_uses_source(const gk_cache_entry *entry, const void *source);
+
+/* Whether the arguments of a guard or a check, or the operands of their sources, name `object`. */
+bool gk_cache_entry_uses_object(const gk_cache_entry *entry, const void *object);
+
+#endif

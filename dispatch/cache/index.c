@@ -1,0 +1,299 @@
+/* Chooses the groups, greedily. A group starts as all the entries that are left. Its key then takes
+ * the column that splits it into the most buckets, and sheds the members that lack that column,
+ * for as long as this makes more buckets. A column is a source together with a gate. */
+#include "dispatch/cache/index.h"
+
+#include "dispatch/pair_map.h"
+
+#include <stdlib.h>
+
+enum { MAX_COLUMNS = 16, BUCKETS_PER_MEMBER = 4 };
+
+typedef enum standing { UNGROUPED, MEMBER, GROUPED } standing;
+
+typedef struct candidate {
+    const gk_demand *demand;
+    uint32_t entry;
+} candidate;
+
+typedef struct placing {
+    uint64_t hash; /* Of the key so far. */
+    standing standing;
+} placing;
+
+typedef struct chooser {
+    const gk_runtime *runtime;
+    gk_cache_entry *const *entries;
+    size_t entry_count;
+    placing *placings;
+    candidate *candidates; /* The demands in columns that have several values, by entry. */
+    size_t candidate_count;
+    size_t candidate_capacity;
+    candidate *ranges; /* The demands for ranges, by column and then by their low ends. */
+    size_t range_count;
+    gk_pair_map overlapping; /* Those of them that another begins inside, which cannot be hashed. */
+    gk_error *err;
+} chooser;
+
+static bool same_column(const gk_demand *a, const gk_demand *b) {
+    return a->source == b->source && a->gate == b->gate;
+}
+
+static int compare_ranges(const void *first, const void *second) {
+    const gk_demand *a = ((const candidate *)first)->demand;
+    const gk_demand *b = ((const candidate *)second)->demand;
+    if (a->source != b->source) {
+        return (uintptr_t)a->source < (uintptr_t)b->source ? -1 : 1;
+    }
+    if (a->gate != b->gate) {
+        return a->gate < b->gate ? -1 : 1;
+    }
+    return (a->range.low > b->range.low) - (a->range.low < b->range.low);
+}
+
+static gk_status list_ranges(chooser *state) {
+    size_t capacity = 0;
+    for (uint32_t i = 0; i < state->entry_count; i++) {
+        const gk_cache_entry *entry = state->entries[i];
+        for (const gk_demand *at = entry->demands; at < entry->demands + entry->demand_count;
+             at++) {
+            if (!at->is_range) {
+                continue;
+            }
+            if (gk_reserve(state->runtime, &state->ranges, &capacity, state->range_count + 1,
+                           sizeof(candidate), state->err)) {
+                return GK_ERR_NO_MEMORY;
+            }
+            state->ranges[state->range_count++] = (candidate){at, i};
+        }
+    }
+    if (state->range_count) {
+        qsort(state->ranges, state->range_count, sizeof(candidate), compare_ranges);
+    }
+    return GK_OK;
+}
+
+static gk_status find_overlaps(chooser *state) {
+    const gk_demand *next = NULL; /* The first after it with another column or low end. */
+    for (size_t i = state->range_count; i-- > 1;) {
+        const gk_demand *demand = state->ranges[i - 1].demand;
+        next = compare_ranges(&state->ranges[i - 1], &state->ranges[i]) ? state->ranges[i].demand
+                                                                        : next;
+        if (next && same_column(demand, next) && next->range.low <= demand->range.high) {
+            uint64_t *mark =
+                gk_pair_map_at(state->runtime, &state->overlapping, demand, 0, state->err);
+            if (!mark) {
+                return GK_ERR_NO_MEMORY;
+            }
+            *mark = true;
+        }
+    }
+    return GK_OK;
+}
+
+static bool is_hashable(const chooser *state, const gk_demand *demand) {
+    return !demand->is_range || !gk_pair_map_get(&state->overlapping, demand, 0);
+}
+
+/* Most demands are the same in every entry. Leaving them out keeps the choosing cheap. */
+static gk_status list_candidates(chooser *state) {
+    const uint64_t varies = 2; /* A lone value is kept as an odd number. */
+    gk_pair_map columns = {0};
+    gk_status status = GK_OK;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < state->entry_count; i++) {
+            const gk_cache_entry *entry = state->entries[i];
+            for (size_t j = 0; status == GK_OK && j < entry->demand_count; j++) {
+                const gk_demand *demand = &entry->demands[j];
+                uint64_t *seen = gk_pair_map_at(state->runtime, &columns, demand->source,
+                                                demand->gate, state->err);
+                if (!seen) {
+                    status = GK_ERR_NO_MEMORY;
+                } else if (pass == 0) {
+                    *seen = !*seen || *seen == (demand->value | 1) ? demand->value | 1 : varies;
+                } else if (*seen == varies && is_hashable(state, demand)) {
+                    status =
+                        gk_reserve(state->runtime, &state->candidates, &state->candidate_capacity,
+                                   state->candidate_count + 1, sizeof(candidate), state->err);
+                    if (status == GK_OK) {
+                        state->candidates[state->candidate_count++] = (candidate){demand, i};
+                    }
+                }
+            }
+        }
+    }
+    gk_pair_map_clear(state->runtime, &columns);
+    return status;
+}
+
+/* Give a demand of the column that makes the most buckets, or NULL if none makes more than
+ * `*buckets`. Of equals, the cheapest wins. */
+static gk_status choose_column(const chooser *state, size_t step_budget, size_t *buckets,
+                               const gk_demand **out) {
+    gk_pair_map seen = {0};
+    gk_pair_map counts = {0};
+    gk_status status = GK_OK;
+    *out = NULL;
+    for (size_t i = 0; i < state->candidate_count; i++) {
+        const gk_demand *demand = state->candidates[i].demand;
+        const placing *place = &state->placings[state->candidates[i].entry];
+        if (place->standing != MEMBER || demand->steps > step_budget) {
+            continue;
+        }
+        uint64_t bucket = place->hash + demand->value + demand->gate;
+        uint64_t *known = gk_pair_map_at(state->runtime, &seen, demand->source, bucket, state->err);
+        uint64_t *count =
+            gk_pair_map_at(state->runtime, &counts, demand->source, demand->gate, state->err);
+        if (!known || !count) {
+            status = GK_ERR_NO_MEMORY;
+            break;
+        }
+        *count += !*known;
+        *known = true;
+        if (*count > *buckets || (*count == *buckets && *out && demand->steps < (*out)->steps)) {
+            *buckets = *count;
+            *out = demand;
+        }
+    }
+    gk_pair_map_clear(state->runtime, &seen);
+    gk_pair_map_clear(state->runtime, &counts);
+    return status;
+}
+
+static const gk_demand *find_demand(const gk_cache_entry *entry, const gk_demand *column) {
+    for (size_t i = 0; i < entry->demand_count; i++) {
+        if (same_column(&entry->demands[i], column)) {
+            return &entry->demands[i];
+        }
+    }
+    return NULL;
+}
+
+/* Add `column` to the members' hashes, and return how many members are left. */
+static size_t take_column(chooser *state, const gk_demand *column) {
+    size_t members = 0;
+    for (size_t i = 0; i < state->entry_count; i++) {
+        placing *place = &state->placings[i];
+        if (place->standing == MEMBER) {
+            const gk_demand *demand = find_demand(state->entries[i], column);
+            bool stays = demand && is_hashable(state, demand);
+            *place = stays ? (placing){place->hash + demand->value, MEMBER} : (placing){0};
+            members += stays;
+        }
+    }
+    return members;
+}
+
+/* The key is taken from the entry `first`. */
+static gk_status make_key(const chooser *state, gk_key *key, size_t first, const gk_demand *demands,
+                          size_t count) {
+    gk_column columns[MAX_COLUMNS];
+    int32_t *lows = gk_allocate(state->runtime, state->range_count, sizeof *lows, state->err);
+    int32_t *unused = lows;
+    for (size_t i = 0; lows && i < count; i++) {
+        columns[i] = (gk_column){*find_demand(state->entries[first], &demands[i]), unused, 0};
+        for (size_t j = 0; j < state->range_count; j++) {
+            if (same_column(state->ranges[j].demand, &demands[i])) {
+                *unused++ = state->ranges[j].demand->range.low;
+                columns[i].low_count++;
+            }
+        }
+    }
+    gk_status status =
+        lows ? gk_key_init(key, state->entries[first]->checks, columns, count, state->err)
+             : GK_ERR_NO_MEMORY;
+    gk_free(state->runtime, lows);
+    return status;
+}
+
+/* Put the members in the buckets of a new group. */
+static gk_status add_group(chooser *state, gk_index *index, const gk_demand *columns,
+                           size_t column_count, size_t buckets) {
+    gk_group *group = &index->groups[index->group_count++];
+    while (group->mask < buckets * BUCKETS_PER_MEMBER - 1) {
+        group->mask = group->mask * 2 + 1;
+    }
+    group->buckets = gk_allocate(state->runtime, group->mask + 1, sizeof(gk_bucket), state->err);
+    if (!group->buckets) {
+        return GK_ERR_NO_MEMORY;
+    }
+    for (size_t i = 0; i <= group->mask; i++) {
+        group->buckets[i].first = GK_NO_ENTRY;
+    }
+    size_t first = 0;
+    for (size_t i = state->entry_count; i-- > 0;) {
+        if (state->placings[i].standing == MEMBER) {
+            gk_bucket *bucket = gk_group_bucket(group, state->placings[i].hash);
+            index->next[i] = bucket->first;
+            bucket->hash = state->placings[i].hash;
+            bucket->entry = state->entries[i];
+            bucket->first = (uint32_t)i;
+            bucket->plan = state->entries[i]->plan;
+            state->placings[i].standing = GROUPED;
+            first = i;
+        }
+    }
+    return make_key(state, &group->key, first, columns, column_count);
+}
+
+/* Add a group, unless nothing tells the entries that are left apart. */
+static gk_status try_group(chooser *state, gk_index *index) {
+    gk_demand columns[MAX_COLUMNS];
+    size_t column_count = 0;
+    size_t step_budget = GK_KEY_MAX_STEPS;
+    size_t buckets = 1;
+    size_t members = 0;
+    for (size_t i = 0; i < state->entry_count; i++) {
+        if (state->placings[i].standing == UNGROUPED) {
+            state->placings[i].standing = MEMBER;
+            members++;
+        }
+    }
+    while (buckets < members && column_count < MAX_COLUMNS) {
+        const gk_demand *column = NULL;
+        gk_status status = choose_column(state, step_budget, &buckets, &column);
+        if (status != GK_OK) {
+            return status;
+        }
+        if (!column) {
+            break;
+        }
+        columns[column_count++] = *column;
+        step_budget -= column->steps;
+        members = take_column(state, column);
+    }
+    return column_count ? add_group(state, index, columns, column_count, buckets) : GK_OK;
+}
+
+gk_status gk_index_init(gk_index *index, const gk_runtime *runtime, gk_cache_entry *const *entries,
+                        size_t count, gk_error *err) {
+    chooser state = {.runtime = runtime, .entries = entries, .entry_count = count, .err = err};
+    *index = (gk_index){.first_ungrouped = GK_NO_ENTRY};
+    index->next = gk_allocate(runtime, count, sizeof *index->next, err);
+    state.placings = gk_allocate(runtime, count, sizeof *state.placings, err);
+    gk_status status = index->next && state.placings ? list_ranges(&state) : GK_ERR_NO_MEMORY;
+    status = status ? status : find_overlaps(&state);
+    status = status ? status : list_candidates(&state);
+    for (size_t i = 0; status == GK_OK && i == index->group_count && i < GK_INDEX_MAX_GROUPS; i++) {
+        status = try_group(&state, index);
+    }
+    for (size_t i = count; status == GK_OK && i-- > 0;) {
+        if (state.placings[i].standing != GROUPED) {
+            index->next[i] = index->first_ungrouped;
+            index->first_ungrouped = (uint32_t)i;
+        }
+    }
+    gk_free(runtime, state.placings);
+    gk_free(runtime, state.candidates);
+    gk_free(runtime, state.ranges);
+    gk_pair_map_clear(runtime, &state.overlapping);
+    return status;
+}
+
+void gk_index_clear(const gk_runtime *runtime, gk_index *index) {
+    for (size_t i = 0; i < index->group_count; i++) {
+        gk_key_clear(runtime, &index->groups[i].key);
+        gk_free(runtime, index->groups[i].buckets);
+    }
+    gk_free(runtime, index->next);
+}

@@ -1,0 +1,322 @@
+/* Chooses the evaluators for a check. The program is shared by all threads; the witnesses, the
+ * probes and the plan's own scratch belong to whichever check has set `busy`. */
+#include "dispatch/plan/plan.h"
+
+#include "dispatch/plan/probe.h"
+
+#include <stdalign.h>
+
+enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
+
+/* A witness is shared with every thread once it has settled, if it answers for the whole program
+ * with words alone. Any check may be reading it, so it lasts as long as the plan. */
+enum { MOST_SHARED = 8 };
+
+enum { SURVEY_DELAY = 16, SURVEY_PERIOD = 1024 };
+
+struct gk_plan {
+    _Atomic(const gk_witness *) shared; /* One of `ever_shared`, or NULL. */
+    atomic_bool busy;
+    bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
+    gk_tier tier;
+    gk_site *whole; /* The site that the whole program lies under, once there is one. */
+    uint32_t checks_until_survey;
+    gk_run run;
+    gk_program program;
+    gk_sites sites;
+    gk_probes probes;
+    gk_trail trail; /* Of a check that passes. */
+    gk_checks *checks;
+    const gk_runtime *runtime;
+    void *scratch;
+    size_t shared_count;
+    gk_witness *ever_shared[MOST_SHARED];
+};
+
+static bool uses_witnesses(const gk_plan *plan) {
+    return plan->tier == GK_TIER_WITNESS || plan->tier == GK_TIER_VERIFY;
+}
+
+static gk_status prepare(gk_plan *plan, gk_watches *watches, gk_error *err) {
+    bool witnessed = uses_witnesses(plan);
+    gk_status status = gk_program_init(&plan->program, plan->checks, err);
+    if (status == GK_OK && witnessed) {
+        status = gk_sites_init(&plan->sites, plan->runtime, watches, &plan->program, err);
+    }
+    if (status != GK_OK) {
+        return status;
+    }
+    plan->scratch =
+        gk_allocate(plan->runtime, 1, gk_run_scratch_size(&plan->program, witnessed), err);
+    if (!plan->scratch) {
+        return GK_ERR_NO_MEMORY;
+    }
+    const gk_watches_options *host = watches ? gk_watches_get_options(watches) : NULL;
+    plan->is_serialized = host && host->serialized;
+    gk_run_init(&plan->run, plan->runtime, &plan->program, host ? host->effects : NULL, witnessed,
+                plan->scratch);
+    return GK_OK;
+}
+
+gk_status gk_plan_create(gk_checks *checks, const gk_plan_options *options, gk_plan **out,
+                         gk_error *err) {
+    gk_plan_options chosen;
+    gk_status status = gk_read_sized(&chosen, sizeof chosen, options, "gk_plan_options", err);
+    if (status != GK_OK) {
+        return status;
+    }
+    if (!checks) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "a plan needs checks");
+    }
+    if ((unsigned)chosen.tier > GK_TIER_VERIFY_PLAN) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "%d is not a tier", (int)chosen.tier);
+    }
+    gk_plan *plan = gk_allocate(gk_checks_runtime(checks), 1, sizeof *plan, err);
+    if (!plan) {
+        return GK_ERR_NO_MEMORY;
+    }
+    plan->tier = chosen.tier;
+    plan->runtime = gk_checks_runtime(checks);
+    plan->checks = gk_checks_retain(checks);
+    status = prepare(plan, chosen.watches, err);
+    if (status != GK_OK) {
+        gk_plan_destroy(plan);
+        return status;
+    }
+    *out = plan;
+    return GK_OK;
+}
+
+void gk_plan_destroy(gk_plan *plan) {
+    if (!plan) {
+        return;
+    }
+    if (plan->sites.program) {
+        gk_sites_clear(&plan->sites);
+    }
+    for (size_t i = 0; i < plan->shared_count; i++) {
+        plan->ever_shared[i]->is_shared = false;
+        gk_witness_destroy(plan->runtime, plan->ever_shared[i]);
+    }
+    gk_program_clear(plan->runtime, &plan->program);
+    gk_free(plan->runtime, plan->scratch);
+    gk_checks_release(plan->checks);
+    gk_free(plan->runtime, plan);
+}
+
+gk_checks *gk_plan_checks(const gk_plan *plan) {
+    return plan->checks;
+}
+
+size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t capacity) {
+    size_t count = 0;
+    for (uint32_t i = 0; plan->sites.lessons && i < plan->program.op_count; i++) {
+        const gk_site *site = plan->sites.lessons[i].site;
+        for (uint32_t j = 0; site && site->latest && j < site->latest->words.count; j++, count++) {
+            if (count < capacity) {
+                addresses[count] = site->latest->words.items[j].address;
+            }
+        }
+    }
+    return count;
+}
+
+const gk_witness *gk_plan_shared_witness(const gk_plan *plan) {
+    return atomic_load_explicit(&plan->shared, memory_order_acquire);
+}
+
+static inline gk_verdict run_program(gk_run *run, gk_error *err) {
+    gk_verdict verdict = gk_run_ops(run, 0, run->program->op_count, err);
+    if (verdict == GK_PASS && run->program->relation_count) {
+        verdict = gk_run_relations(run, 0, run->program->relation_count, err);
+    }
+    return verdict;
+}
+
+static const gk_guard *failed_guard(const gk_run *run) {
+    const gk_program *program = run->program;
+    return run->failed < program->op_count
+               ? program->origins[run->failed].guard
+               : program->relations[run->failed - program->op_count].check->guard;
+}
+
+/* The plan alone, with no state that another check could be using. */
+__attribute__((noinline)) static gk_verdict check_apart(const gk_plan *plan, gk_value scope,
+                                                        gk_outcome *outcome, gk_error *err) {
+    alignas(max_align_t) char local[STACK_SCRATCH];
+    size_t size = gk_run_scratch_size(&plan->program, false);
+    void *scratch = size <= sizeof local ? local : gk_allocate(plan->runtime, 1, size, err);
+    if (!scratch) {
+        return GK_FAILED;
+    }
+    gk_run run;
+    gk_run_init(&run, plan->runtime, &plan->program, NULL, false, scratch);
+    run.slots[0] = scope;
+    gk_verdict verdict = run_program(&run, err);
+    outcome->failed = verdict == GK_MISS ? failed_guard(&run) : NULL;
+    gk_run_release(&run);
+    if (scratch != local) {
+        gk_free(plan->runtime, scratch);
+    }
+    return verdict;
+}
+
+static bool is_one_tree(const gk_program *program) {
+    return program->ops[0].code == GK_OP_SCOPE && program->ops[0].end == program->op_count &&
+           !program->relation_count;
+}
+
+/* Whether one witness answers for the whole program, so that no op need run. */
+static bool holds_outright(gk_plan *plan, gk_value scope) {
+    gk_witness *witness = plan->whole->latest;
+    if (!witness || witness->rest.hole_count || !gk_value_identical(witness->key, scope) ||
+        !gk_witness_holds(witness)) {
+        return false;
+    }
+    gk_site_count_hit(plan->whole, witness);
+    if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_shared &&
+        !witness->evidence->subscriptions && !witness->evidence->held &&
+        plan->shared_count < MOST_SHARED) {
+        witness->is_shared = true;
+        plan->ever_shared[plan->shared_count++] = witness;
+    }
+    if (witness->is_shared) {
+        atomic_store_explicit(&plan->shared, witness, memory_order_release);
+    }
+    return true;
+}
+
+/* Lay the trail again from time to time, and soon after the witnesses have changed. */
+static inline void survey(gk_plan *plan) {
+    if (plan->run.wish_count && plan->checks_until_survey > SURVEY_DELAY) {
+        plan->checks_until_survey = SURVEY_DELAY;
+    } else if (plan->checks_until_survey-- == 0) {
+        plan->checks_until_survey = SURVEY_PERIOD;
+        gk_trail_follow_run(&plan->trail, &plan->run, &plan->sites);
+    }
+}
+
+__attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outcome *outcome,
+                                                          gk_error *err) {
+    gk_run *run = &plan->run;
+    gk_trail_prefetch(&plan->trail);
+    run->sites = &plan->sites;
+    gk_verdict verdict = run_program(run, err);
+    run->sites = NULL;
+    outcome->witnesses_broken = run->broken_count;
+    /* A miss is confirmed too: a relation may have met a new object at a witness's old address. */
+    if (verdict != GK_FAILED && !gk_run_confirm(run)) {
+        outcome->witnesses_broken++;
+        gk_run_release(run);
+        return run_program(run, err);
+    }
+    outcome->witnesses_held = run->reliance_count;
+    if (verdict == GK_PASS) {
+        survey(plan);
+    }
+    for (uint32_t i = 0; verdict == GK_PASS && i < run->wish_count; i++) {
+        gk_sites_record(&plan->sites, run->wishes[i].load, run->wishes[i].value);
+    }
+    if (run->wish_count && is_one_tree(&plan->program)) {
+        plan->whole = plan->sites.lessons[0].site;
+    }
+    return verdict;
+}
+
+__attribute__((always_inline)) static inline gk_verdict
+check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    gk_run *run = &plan->run;
+    gk_verdict verdict = GK_MISS;
+    run->slots[0] = scope;
+    if (!plan->probes.count || !gk_probes_miss(&plan->probes, run)) {
+        verdict = uses_witnesses(plan) ? run_witnessed(plan, outcome, err) : run_program(run, err);
+        if (verdict == GK_MISS) {
+            gk_probes_aim(&plan->probes, run);
+        }
+        gk_run_release(run);
+    }
+    outcome->failed = verdict == GK_MISS ? failed_guard(run) : NULL;
+    return verdict;
+}
+
+static inline bool take_ownership(gk_plan *plan) {
+    if (atomic_load_explicit(&plan->busy, memory_order_relaxed)) {
+        return false;
+    }
+    if (plan->is_serialized) {
+        atomic_store_explicit(&plan->busy, true, memory_order_relaxed);
+        return true;
+    }
+    return !atomic_exchange_explicit(&plan->busy, true, memory_order_acquire);
+}
+
+static inline gk_verdict check_quickly(gk_plan *plan, gk_value scope, gk_outcome *outcome,
+                                       gk_error *err) {
+    if (!take_ownership(plan)) {
+        return check_apart(plan, scope, outcome, err);
+    }
+    gk_verdict verdict = GK_PASS;
+    if (plan->whole && holds_outright(plan, scope)) {
+        outcome->witnesses_held = 1;
+    } else {
+        verdict = check_as_owner(plan, scope, outcome, err);
+    }
+    atomic_store_explicit(&plan->busy, false, memory_order_release);
+    return verdict;
+}
+
+static const char *spell(gk_verdict verdict) {
+    return verdict == GK_PASS ? "passes" : "misses";
+}
+
+__attribute__((noinline)) static gk_verdict verify(gk_plan *plan, gk_value scope,
+                                                   gk_outcome *outcome, gk_error *err) {
+    gk_outcome apart = {0};
+    const gk_guard *failed = NULL;
+    gk_verdict witness = check_quickly(plan, scope, outcome, err);
+    gk_verdict alone = witness == GK_FAILED ? GK_FAILED : check_apart(plan, scope, &apart, err);
+    gk_verdict reference =
+        alone == GK_FAILED ? GK_FAILED : gk_checks_evaluate(plan->checks, scope, &failed, err);
+    if (reference == GK_FAILED || (witness == reference && alone == reference)) {
+        return reference;
+    }
+    if (reference == GK_PASS) {
+        failed = alone == GK_MISS ? apart.failed : outcome->failed;
+    }
+    char name[NAME_SIZE];
+    gk_source_name(gk_guard_source(failed), name, sizeof name);
+    gk_error_set(err, GK_ERR_DISAGREEMENT,
+                 "the evaluators disagree on the guard %s of %s: the witness %s, the plan %s and "
+                 "the reference %s",
+                 gk_guard_get_type(failed)->name, name, spell(witness), spell(alone),
+                 spell(reference));
+    return GK_FAILED;
+}
+
+/* Out of line, so that the hit of a shared witness saves no more registers than it uses. */
+__attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_value scope,
+                                                          gk_outcome *outcome, gk_error *err) {
+    gk_outcome unwanted;
+    outcome = outcome ? outcome : &unwanted;
+    *outcome = (gk_outcome){0};
+    switch (plan->tier) {
+    case GK_TIER_REFERENCE:
+        return gk_checks_evaluate(plan->checks, scope, &outcome->failed, err);
+    case GK_TIER_VERIFY:
+    case GK_TIER_VERIFY_PLAN:
+        return verify(plan, scope, outcome, err);
+    default:
+        return check_quickly(plan, scope, outcome, err);
+    }
+}
+
+gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
+    const gk_witness *shared = gk_plan_shared_witness(plan); /* It has no watches. */
+    if (!shared || !gk_value_identical(shared->key, scope) || !gk_words_hold(&shared->words)) {
+        return check_by_tier(plan, scope, outcome, err);
+    }
+    if (outcome) {
+        *outcome = (gk_outcome){.witnesses_held = 1};
+    }
+    return GK_PASS;
+}

@@ -1,0 +1,212 @@
+/* A recording trusts nothing that the plan saw: each op is proved afresh, or becomes a hole. */
+#include "dispatch/plan/record.h"
+
+#include "dispatch/witness/recorder.h"
+#include "sources/field.h"
+
+typedef struct replay_slot {
+    gk_value value;
+    uint32_t owner; /* The load of the nearest object at or above it, or else the root. */
+} replay_slot;
+
+typedef struct replay {
+    gk_sites *sites;
+    gk_recorder recorder;
+    replay_slot *slots;
+    uint32_t root;
+    uint32_t proved;
+    uint32_t blamed_end;  /* The ops before this lie under a load that took the blame. */
+    uint32_t ungated_end; /* The ops before this may rely on a check that is a hole. */
+    bool seeks_shared;    /* The root's value is not that of the last recording. */
+    bool has_split;
+    bool must_restart;
+} replay;
+
+static bool prove_field(gk_recorder *recorder, const gk_step *step, gk_value base, gk_value *out) {
+    if (!gk_field_has_base(base)) {
+        return false;
+    }
+    const char *address = (const char *)base.as.pointer + gk_field_offset(step);
+    size_t width = gk_field_width(gk_field_get_type(step));
+    uint64_t seen = 0;
+    memcpy(&seen, address, width);
+    gk_recorder_memory(recorder, address, &seen, width);
+    *out = gk_field_read(&seen, gk_field_get_type(step));
+    return true;
+}
+
+static gk_value value_of(const replay *state, uint32_t load) {
+    return state->slots[state->sites->program->ops[load].output].value;
+}
+
+/* The root is the run's own value, whatever a proof has said of it. */
+static bool gives_temporary(const replay *state, uint32_t load) {
+    return load != state->root &&
+           gk_recorder_standing(&state->recorder, value_of(state, load).as.pointer) ==
+               GK_STANDING_TEMPORARY;
+}
+
+static bool prove(replay *state, const gk_op *op, gk_value *out) {
+    gk_recorder *recorder = &state->recorder;
+    replay_slot input = state->slots[op->input];
+    switch ((gk_opcode)op->code) {
+    case GK_OP_LOAD:
+        return GK_PROVIDES(op->as.step.type, prove) &&
+               op->as.step.type->prove(&op->as.step, recorder, input.value, out);
+    case GK_OP_FIELD:
+        return !gives_temporary(state, input.owner) &&
+               prove_field(recorder, &op->as.step, input.value, out);
+    case GK_OP_IDENTICAL:
+        return gk_value_identical(input.value, op->as.expected);
+    case GK_OP_PREDICATE:
+        return GK_PROVIDES(op->as.test.predicate, prove) &&
+               op->as.test.predicate->prove(&op->as.test, recorder, &input.value);
+    default:
+        return false;
+    }
+}
+
+/* Have each run keep the value in `slot` alive, or the object that it points into. A temporary
+ * cannot be kept, so its load is left to the plan. */
+static void keep_alive(replay *state, uint32_t slot) {
+    uint32_t owner = state->slots[slot].owner;
+    if (gives_temporary(state, owner)) {
+        state->sites->lessons[owner].strikes = GK_OUT;
+        state->must_restart = true;
+    } else if (owner != state->root) {
+        gk_recorder_add_needed(&state->recorder, value_of(state, owner));
+    }
+}
+
+/* Give the op a strike if its proof has just noted a change, and put it out if it is shared. */
+static void assess(replay *state, uint32_t index, gk_value loaded) {
+    const gk_op *op = &state->sites->program->ops[index];
+    gk_lesson *lesson = &state->sites->lessons[index];
+    if (state->recorder.noted_change && index >= state->blamed_end) {
+        state->blamed_end = op->end;
+        lesson->strikes++;
+    }
+    if (gk_op_is_load(op)) {
+        uint64_t *last = &state->sites->last_value[index];
+        if (state->seeks_shared && op->end - index >= GK_LARGE_SUBTREE && *last == loaded.as.bits) {
+            lesson->strikes = GK_OUT;
+            state->has_split = true;
+        }
+        *last = loaded.as.bits;
+    }
+}
+
+static void leave_hole(replay *state, uint32_t index) {
+    const gk_program *program = state->sites->program;
+    const gk_op *op = &program->ops[index];
+    gk_remainder *rest = &state->recorder.rest;
+    uint32_t parent = program->origins[index].parent;
+    gk_hole *last = rest->hole_count ? &rest->holes[rest->hole_count - 1] : NULL;
+    if (last && last->end == index && program->origins[last->begin].parent == parent) {
+        last->end = op->end;
+    } else {
+        keep_alive(state, op->input);
+        gk_recorder_add_hole(&state->recorder,
+                             (gk_hole){state->slots[op->input].value, index, op->end});
+    }
+    /* Words are compared before holes run. So what a hole makes safe to read cannot be a word. */
+    for (; index >= state->ungated_end && parent != program->origins[state->root].parent &&
+           index < program->origins[parent].gate_end;
+         parent = program->origins[parent].parent) {
+        op = &program->ops[parent];
+    }
+    if (op != &program->ops[index]) {
+        state->ungated_end = op->end;
+    }
+}
+
+static void accept_load(replay *state, uint32_t index, gk_value loaded) {
+    const gk_op *op = &state->sites->program->ops[index];
+    bool is_object = loaded.kind == GK_VALUE_OBJECT;
+    state->slots[op->output] =
+        (replay_slot){loaded, is_object ? index : state->slots[op->input].owner};
+    gk_sites_flush(state->sites, index);
+    if (op->need == GK_NEED_NOTHING) {
+        return;
+    }
+    gk_recorder_add_export(&state->recorder, (gk_export){loaded, op->output});
+    bool is_address = is_object || loaded.kind == GK_VALUE_POINTER || loaded.kind == GK_VALUE_TEXT;
+    if (is_address &&
+        (op->need == GK_NEED_OBJECT || gives_temporary(state, state->slots[op->output].owner))) {
+        keep_alive(state, op->output);
+    }
+}
+
+/* Returns the op to go on with. */
+static uint32_t replay_op(replay *state, uint32_t index) {
+    const gk_op *op = &state->sites->program->ops[index];
+    gk_lesson *lesson = &state->sites->lessons[index];
+    gk_value loaded = gk_value_none();
+    state->recorder.noted_change = false;
+    if (lesson->strikes >= GK_OUT && op->end - index < GK_LARGE_SUBTREE) {
+        gk_sites_retire(state->sites, index);
+    }
+    if (lesson->strikes >= GK_OUT || index < state->ungated_end) {
+        leave_hole(state, index);
+        return op->end;
+    }
+    if (op->code == GK_OP_FIELD_RUN) {
+        return index + 1;
+    }
+    bool is_proved = prove(state, op, &loaded);
+    if (is_proved) {
+        assess(state, index, loaded);
+    } else {
+        /* What a failed proof noted stays in the witness, so it too must not keep changing. */
+        lesson->strikes += state->recorder.noted_change;
+    }
+    state->must_restart |= lesson->strikes >= GK_OUT; /* To be rid of what its proof noted. */
+    if (!is_proved || lesson->strikes >= GK_OUT) {
+        leave_hole(state, index);
+        return op->end;
+    }
+    if (gk_op_is_load(op)) {
+        accept_load(state, index, loaded);
+    }
+    state->proved++;
+    return index + 1;
+}
+
+static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witness *broken) {
+    gk_sites *sites = state->sites;
+    const gk_op *root = &sites->program->ops[state->root];
+    state->must_restart = false;
+    if (!gk_recorder_begin(&state->recorder, sites->runtime, sites->watches, value, broken)) {
+        return NULL;
+    }
+    state->proved = state->ungated_end = 0;
+    state->slots[root->output] = (replay_slot){value, state->root};
+    for (uint32_t index = state->root + 1; index < root->end;) {
+        index = replay_op(state, index);
+    }
+    state->recorder.spoiled |= state->must_restart;
+    return gk_recorder_finish(&state->recorder);
+}
+
+gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_witness *broken) {
+    const gk_witness *latest = sites->lessons[load].site->latest;
+    replay state = {.sites = sites, .root = load};
+    state.seeks_shared = latest && !gk_value_identical(latest->key, value);
+    state.slots =
+        gk_allocate(sites->runtime, sites->program->slot_count, sizeof *state.slots, NULL);
+    if (!state.slots) {
+        return (gk_recording){0};
+    }
+    gk_witness *witness =
+        replay_subtree(&state, value, broken && broken->hits < GK_MATURE_HITS ? broken : NULL);
+    /* Each restart has put an op out for good, so this ends. */
+    for (state.seeks_shared = false; state.must_restart;) {
+        witness = replay_subtree(&state, value, NULL);
+    }
+    gk_free(sites->runtime, state.slots);
+    if (witness && !state.proved) {
+        gk_witness_destroy(sites->runtime, witness);
+        return (gk_recording){.is_empty = true};
+    }
+    return (gk_recording){witness, false, state.has_split};
+}

@@ -1,0 +1,182 @@
+#include "dispatch/plan/site.h"
+
+#include "dispatch/plan/record.h"
+
+/* Credit is counted in hits. A recording takes about as long as this many of them save. */
+enum { RECORDING_COST = 16, AMPLE_CREDIT = 32 * RECORDING_COST };
+
+enum { FIRST_SLEEP = 128, LONGEST_SLEEP = 1 << 16 };
+
+static uint32_t first_credit(const gk_site *site) {
+    return (site->is_large ? 8 : 4) * RECORDING_COST;
+}
+
+/* The arrivals for which a site waits for a value to come back. A large one may be serving the
+ * layers of a model in turn. */
+static uint32_t patience(const gk_site *site) {
+    return site->is_large ? 1024 : 8;
+}
+
+gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime, gk_watches *watches,
+                        const gk_program *program, gk_error *err) {
+    *sites = (gk_sites){runtime, watches, program, NULL, NULL};
+    sites->last_value = gk_allocate(runtime, program->op_count, sizeof *sites->last_value, err);
+    sites->lessons = gk_allocate(runtime, program->op_count, sizeof *sites->lessons, err);
+    return sites->lessons && sites->last_value ? GK_OK : GK_ERR_NO_MEMORY;
+}
+
+void gk_sites_flush(gk_sites *sites, uint32_t load) {
+    gk_site *site = sites->lessons[load].site;
+    if (!site) {
+        return;
+    }
+    for (uint32_t i = 0; i < site->capacity; i++) {
+        gk_witness_destroy(sites->runtime, site->table[i]);
+    }
+    gk_free(sites->runtime, site->table);
+    site->table = NULL;
+    site->latest = site->settled = NULL;
+    site->capacity = site->count = 0;
+}
+
+void gk_sites_retire(gk_sites *sites, uint32_t load) {
+    gk_sites_flush(sites, load);
+    sites->lessons[load].sleep = UINT32_MAX;
+}
+
+void gk_sites_clear(gk_sites *sites) {
+    for (uint32_t i = 0; sites->lessons && i < sites->program->op_count; i++) {
+        gk_sites_flush(sites, i);
+        gk_free(sites->runtime, sites->lessons[i].site);
+    }
+    gk_free(sites->runtime, sites->lessons);
+    gk_free(sites->runtime, sites->last_value);
+}
+
+void gk_site_reward(gk_site *site, gk_witness *witness) {
+    /* A value that comes back after more others than the first credit could record shows a
+     * rotation, whose other members will come back too. */
+    bool rotates = witness->hits == 0 && site->is_large &&
+                   site->clock - witness->last_use >= first_credit(site) / RECORDING_COST;
+    site->credit += rotates ? 3 * RECORDING_COST : site->credit < AMPLE_CREDIT;
+    site->last_hit = witness->last_use = ++site->clock;
+    if (site->latest) {
+        site->latest->next = gk_witness_whereabouts(witness);
+    }
+    site->next = witness->next;
+    site->latest = witness;
+    witness->hits += witness->hits < GK_MATURE_HITS;
+    site->settled =
+        witness->hits == GK_MATURE_HITS && site->credit >= AMPLE_CREDIT ? witness : NULL;
+}
+
+static void put_to_sleep(gk_sites *sites, uint32_t load) {
+    gk_site *site = sites->lessons[load].site;
+    gk_sites_flush(sites, load);
+    sites->lessons[load].sleep = site->next_sleep;
+    site->next_sleep *= site->next_sleep < LONGEST_SLEEP ? 2 : 1;
+    site->credit = first_credit(site);
+    site->last_hit = site->clock;
+}
+
+bool gk_sites_count_miss(gk_sites *sites, uint32_t load) {
+    gk_lesson *lesson = &sites->lessons[load];
+    gk_site *site = lesson->site;
+    if (!site) {
+        return true;
+    }
+    site->clock++;
+    site->settled = NULL;
+    if (site->credit >= RECORDING_COST) {
+        return true;
+    }
+    if (!site->is_large || site->clock - site->last_hit > patience(site)) {
+        put_to_sleep(sites, load);
+    }
+    return false;
+}
+
+static gk_witness **place_of(const gk_site *site, gk_value key) {
+    for (size_t at = gk_hash_pair(key.as.bits, 0);; at++) {
+        gk_witness **place = &site->table[at & (site->capacity - 1)];
+        if (!*place || gk_value_identical((*place)->key, key)) {
+            return place;
+        }
+    }
+}
+
+static bool is_obsolete(const gk_site *site, const gk_witness *witness) {
+    return gk_evidence_is_stale(witness->evidence) ||
+           site->clock - witness->last_use > patience(site);
+}
+
+/* Move the witnesses that may still be of use to a table with room for as many again. */
+static bool sweep(gk_sites *sites, gk_site *site) {
+    uint32_t capacity = 4;
+    for (uint32_t i = 0, kept = 0; i < site->capacity; i++) {
+        kept += site->table[i] && !is_obsolete(site, site->table[i]);
+        capacity *= kept * 4 > capacity ? 2 : 1;
+    }
+    gk_site old = *site;
+    gk_witness **table = gk_allocate(sites->runtime, capacity, sizeof(void *), NULL);
+    if (!table) {
+        return false;
+    }
+    site->table = table;
+    site->capacity = capacity;
+    site->count = 0;
+    site->latest = NULL;
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (old.table[i] && !is_obsolete(site, old.table[i])) {
+            *place_of(site, old.table[i]->key) = old.table[i];
+            site->count++;
+        } else {
+            gk_witness_destroy(sites->runtime, old.table[i]);
+        }
+    }
+    gk_free(sites->runtime, old.table);
+    return true;
+}
+
+static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
+    if (!gk_site_find(site, witness->key) && site->count * 2 >= site->capacity &&
+        !sweep(sites, site)) {
+        gk_witness_destroy(sites->runtime, witness);
+        return;
+    }
+    gk_witness **place = place_of(site, witness->key);
+    gk_witness *replaced = *place;
+    site->count += !replaced;
+    site->latest = *place = witness;
+    witness->last_use = site->clock;
+    gk_witness_destroy(sites->runtime, replaced);
+}
+
+static gk_site *open_site(gk_sites *sites, uint32_t load) {
+    gk_lesson *lesson = &sites->lessons[load];
+    if (!lesson->site && (lesson->site = gk_allocate(sites->runtime, 1, sizeof(gk_site), NULL))) {
+        lesson->site->is_large = sites->program->ops[load].end - load >= GK_LARGE_SUBTREE;
+        lesson->site->credit = first_credit(lesson->site);
+        lesson->site->next_sleep = FIRST_SLEEP;
+    }
+    return lesson->site;
+}
+
+void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value) {
+    gk_site *site = open_site(sites, load);
+    if (!site) {
+        return;
+    }
+    site->credit -= RECORDING_COST;
+    gk_recording recording = gk_record(sites, load, value, gk_site_find(site, value));
+    if (recording.is_empty) {
+        put_to_sleep(sites, load);
+        return;
+    }
+    if (recording.has_split) {
+        gk_sites_flush(sites, load); /* The others each hold a copy of the shared part. */
+    }
+    if (recording.witness) {
+        insert(sites, site, recording.witness);
+    }
+}

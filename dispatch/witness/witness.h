@@ -1,0 +1,72 @@
+/* A witness: the proof that part of a subtree passes for one value of its root. */
+#ifndef GK_DISPATCH_WITNESS_WITNESS_H
+#define GK_DISPATCH_WITNESS_WITNESS_H
+
+#include "dispatch/witness/evidence.h"
+
+/* Ops that the witness does not cover, and the value that they work on. */
+typedef struct gk_hole {
+    gk_value input;
+    uint32_t begin;
+    uint32_t end;
+} gk_hole;
+
+/* A value that a skipped load would have left for the relations. */
+typedef struct gk_export {
+    gk_value value;
+    uint32_t slot;
+} gk_export;
+
+/* What a witness leaves for a run to do. It owns none of these values: they are alive whenever the
+ * witness holds. */
+typedef struct gk_remainder {
+    gk_hole *holes;
+    gk_export *exports;
+    gk_value *needed; /* The objects that a run retains for the holes and the relations. */
+    uint32_t hole_count;
+    uint32_t export_count;
+    uint32_t needed_count;
+} gk_remainder;
+
+/* Where a witness and the start of its words lie. Only for prefetching, so they may be gone. */
+typedef struct gk_whereabouts {
+    const void *witness;
+    const void *evidence;
+    const void *words;
+    size_t word_bytes;
+} gk_whereabouts;
+
+/* One block, with the arrays of `rest` at its end, so that one address fetches it all. */
+typedef struct gk_witness {
+    gk_value key;
+    gk_evidence *evidence;
+    gk_words words; /* Borrowed from the evidence. */
+    gk_remainder rest;
+    uint32_t size; /* Of the block, or UINT32_MAX. */
+    uint32_t hits;
+    uint32_t last_use;   /* By the clock of its site. */
+    gk_whereabouts next; /* Of the last that its site used after it. */
+    bool is_shared;      /* Its plan has taken over the destroying of it. */
+} gk_witness;
+
+/* Takes over `evidence`, and copies `rest`. NULL if memory ran out. Host code: as for destroying.
+ */
+gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_evidence *evidence,
+                              const gk_remainder *rest);
+
+static inline bool gk_witness_holds(const gk_witness *witness) {
+    return !gk_evidence_is_stale(witness->evidence) && gk_words_hold(&witness->words);
+}
+
+static inline gk_whereabouts gk_witness_whereabouts(const gk_witness *witness) {
+    const gk_words *words = &witness->words;
+    return words->whole ? (gk_whereabouts){witness, witness->evidence, words->whole,
+                                           words->count * sizeof *words->whole}
+                        : (gk_whereabouts){witness, witness->evidence, words->items,
+                                           words->count * sizeof *words->items};
+}
+
+/* Host code: disarm and release. */
+void gk_witness_destroy(const gk_runtime *runtime, gk_witness *witness);
+
+#endif

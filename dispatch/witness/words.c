@@ -1,0 +1,86 @@
+#include "dispatch/witness/words.h"
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define READ_MASKED_BYTES_ONLY
+#endif
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define READ_MASKED_BYTES_ONLY
+#endif
+
+/* An aligned word never crosses a page, so its other bytes are safe to read. Sanitizers would
+ * object to them, and must still see a read of freed memory. */
+static inline uint64_t read_word(const gk_word *word) {
+#ifdef READ_MASKED_BYTES_ONLY
+    uint64_t bits = 0;
+    for (size_t i = 0; i < sizeof bits; i++) {
+        if (((const unsigned char *)&word->mask)[i]) {
+            ((unsigned char *)&bits)[i] = ((const volatile unsigned char *)word->address)[i];
+        }
+    }
+    return bits;
+#else
+    return *(const volatile uint64_t *)word->address;
+#endif
+}
+
+bool gk_masked_words_hold(const gk_word *words, size_t count) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        if ((read_word(&words[i]) & words[i].mask) != words[i].value) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A model's own work empties the caches between checks, and a prefetch cannot fault. So it runs
+ * this far ahead of the comparisons, which must stay in order. */
+enum { LOOKAHEAD = 64 };
+
+void gk_words_widen(const gk_runtime *runtime, gk_words *words) {
+    size_t count = words->count;
+    gk_whole_word *whole =
+        count < LOOKAHEAD ? NULL : gk_allocate(runtime, count, sizeof *whole, NULL);
+    for (size_t i = 0; whole && i < count; i++) {
+        const gk_word *word = &words->items[i];
+        whole[i] = (gk_whole_word){word->address, word->value | (read_word(word) & ~word->mask)};
+    }
+    words->whole = whole;
+}
+
+void gk_words_clear(const gk_runtime *runtime, gk_words *words) {
+    gk_free(runtime, words->items);
+    gk_free(runtime, words->whole);
+}
+
+static inline bool whole_word_holds(const gk_whole_word *whole, const gk_word *word) {
+#ifdef READ_MASKED_BYTES_ONLY
+    uint64_t bits = read_word(word);
+#else
+    uint64_t bits = *(const volatile uint64_t *)whole->address;
+#endif
+    return __builtin_expect(bits == whole->bits, 1) || (bits & word->mask) == word->value;
+}
+
+bool gk_whole_words_hold(const gk_whole_word *whole, const gk_word *words, size_t count) {
+    size_t i = 0;
+#pragma GCC unroll 4
+    for (size_t ahead = 0; ahead < LOOKAHEAD; ahead++) {
+        __builtin_prefetch(whole[ahead].address);
+    }
+#pragma GCC unroll 4
+    for (; i < count - LOOKAHEAD; i++) {
+        __builtin_prefetch(whole[i + LOOKAHEAD].address);
+        if (!whole_word_holds(&whole[i], &words[i])) {
+            return false;
+        }
+    }
+#pragma GCC unroll 4
+    for (; i < count; i++) {
+        if (!whole_word_holds(&whole[i], &words[i])) {
+            return false;
+        }
+    }
+    return true;
+}
