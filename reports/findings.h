@@ -2,7 +2,7 @@
 #ifndef GK_REPORTS_FINDINGS_H
 #define GK_REPORTS_FINDINGS_H
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 #include "guards/check.h"
 #include "reports/printable.h"
 

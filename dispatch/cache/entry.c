@@ -16,9 +16,10 @@ gk_status gk_cache_entry_create(const gk_cache_entry_spec *spec, const gk_plan_o
     entry->code = spec->code;
     entry->payload = spec->payload;
     gk_status status = gk_plan_create(spec->checks, options, &entry->plan, err);
-    /* An entry that demands nothing is in no group, so the reference tier uses no index. */
+    /* An entry without constraints is in no group, so the reference tier uses no index. */
     if (status == GK_OK && options->tier != GK_TIER_REFERENCE) {
-        status = gk_demands_list(spec->checks, &entry->demands, &entry->demand_count, err);
+        status =
+            gk_constraints_list(spec->checks, &entry->constraints, &entry->constraint_count, err);
     }
     if (status != GK_OK) {
         gk_cache_entry_unlist(entry);
@@ -47,7 +48,7 @@ uint64_t gk_cache_entry_unlist(gk_cache_entry *entry) {
     uint64_t hits = gk_cache_entry_hits(entry);
     uint64_t uncounted = hits - entry->counted_hits;
     gk_plan_destroy(entry->plan);
-    gk_free(entry->checks->runtime, entry->demands);
+    gk_free(entry->checks->runtime, entry->constraints);
     adjust_balance(entry, hits - BIAS);
     return uncounted;
 }

@@ -26,8 +26,8 @@ struct gk_cache_entry {
     gk_compile_id id;
     gk_checks *checks;
     void (*destroy)(void *payload);
-    gk_demand *demands;
-    size_t demand_count;
+    gk_constraint *constraints;
+    size_t constraint_count;
 };
 
 /* With one listing, for the caller, and as yet no id or destructor. */

@@ -3,7 +3,7 @@
  * for as long as this makes more buckets. A column is a source together with a gate. */
 #include "dispatch/cache/index.h"
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ enum { MAX_COLUMNS = 16, BUCKETS_PER_MEMBER = 4 };
 typedef enum standing { UNGROUPED, MEMBER, GROUPED } standing;
 
 typedef struct candidate {
-    const gk_demand *demand;
+    const gk_constraint *constraint;
     uint32_t entry;
 } candidate;
 
@@ -26,22 +26,22 @@ typedef struct chooser {
     gk_cache_entry *const *entries;
     size_t entry_count;
     placing *placings;
-    candidate *candidates; /* The demands in columns that have several values, by entry. */
+    candidate *candidates; /* The constraints in columns that have several values, by entry. */
     size_t candidate_count;
     size_t candidate_capacity;
-    candidate *ranges; /* The demands for ranges, by column and then by their low ends. */
+    candidate *ranges; /* The constraints for ranges, by column and then by their low ends. */
     size_t range_count;
     gk_pair_map overlapping; /* Those of them that another begins inside, which cannot be hashed. */
     gk_error *err;
 } chooser;
 
-static bool same_column(const gk_demand *a, const gk_demand *b) {
+static bool same_column(const gk_constraint *a, const gk_constraint *b) {
     return a->source == b->source && a->gate == b->gate;
 }
 
 static int compare_ranges(const void *first, const void *second) {
-    const gk_demand *a = ((const candidate *)first)->demand;
-    const gk_demand *b = ((const candidate *)second)->demand;
+    const gk_constraint *a = ((const candidate *)first)->constraint;
+    const gk_constraint *b = ((const candidate *)second)->constraint;
     if (a->source != b->source) {
         return (uintptr_t)a->source < (uintptr_t)b->source ? -1 : 1;
     }
@@ -55,8 +55,8 @@ static gk_status list_ranges(chooser *state) {
     size_t capacity = 0;
     for (uint32_t i = 0; i < state->entry_count; i++) {
         const gk_cache_entry *entry = state->entries[i];
-        for (const gk_demand *at = entry->demands; at < entry->demands + entry->demand_count;
-             at++) {
+        for (const gk_constraint *at = entry->constraints;
+             at < entry->constraints + entry->constraint_count; at++) {
             if (!at->is_range) {
                 continue;
             }
@@ -74,14 +74,15 @@ static gk_status list_ranges(chooser *state) {
 }
 
 static gk_status find_overlaps(chooser *state) {
-    const gk_demand *next = NULL; /* The first after it with another column or low end. */
+    const gk_constraint *next = NULL; /* The first after it with another column or low end. */
     for (size_t i = state->range_count; i-- > 1;) {
-        const gk_demand *demand = state->ranges[i - 1].demand;
-        next = compare_ranges(&state->ranges[i - 1], &state->ranges[i]) ? state->ranges[i].demand
-                                                                        : next;
-        if (next && same_column(demand, next) && next->range.low <= demand->range.high) {
+        const gk_constraint *constraint = state->ranges[i - 1].constraint;
+        next = compare_ranges(&state->ranges[i - 1], &state->ranges[i])
+                   ? state->ranges[i].constraint
+                   : next;
+        if (next && same_column(constraint, next) && next->range.low <= constraint->range.high) {
             uint64_t *mark =
-                gk_pair_map_at(state->runtime, &state->overlapping, demand, 0, state->err);
+                gk_pair_map_at(state->runtime, &state->overlapping, constraint, 0, state->err);
             if (!mark) {
                 return GK_ERR_NO_MEMORY;
             }
@@ -91,11 +92,11 @@ static gk_status find_overlaps(chooser *state) {
     return GK_OK;
 }
 
-static bool is_hashable(const chooser *state, const gk_demand *demand) {
-    return !demand->is_range || !gk_pair_map_get(&state->overlapping, demand, 0);
+static bool is_hashable(const chooser *state, const gk_constraint *constraint) {
+    return !constraint->is_range || !gk_pair_map_get(&state->overlapping, constraint, 0);
 }
 
-/* Most demands are the same in every entry. Leaving them out keeps the choosing cheap. */
+/* Most constraints are the same in every entry. Leaving them out keeps the choosing cheap. */
 static gk_status list_candidates(chooser *state) {
     const uint64_t varies = 2; /* A lone value is kept as an odd number. */
     gk_pair_map columns = {0};
@@ -103,20 +104,21 @@ static gk_status list_candidates(chooser *state) {
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < state->entry_count; i++) {
             const gk_cache_entry *entry = state->entries[i];
-            for (size_t j = 0; status == GK_OK && j < entry->demand_count; j++) {
-                const gk_demand *demand = &entry->demands[j];
-                uint64_t *seen = gk_pair_map_at(state->runtime, &columns, demand->source,
-                                                demand->gate, state->err);
+            for (size_t j = 0; status == GK_OK && j < entry->constraint_count; j++) {
+                const gk_constraint *constraint = &entry->constraints[j];
+                uint64_t *seen = gk_pair_map_at(state->runtime, &columns, constraint->source,
+                                                constraint->gate, state->err);
                 if (!seen) {
                     status = GK_ERR_NO_MEMORY;
                 } else if (pass == 0) {
-                    *seen = !*seen || *seen == (demand->value | 1) ? demand->value | 1 : varies;
-                } else if (*seen == varies && is_hashable(state, demand)) {
+                    *seen =
+                        !*seen || *seen == (constraint->value | 1) ? constraint->value | 1 : varies;
+                } else if (*seen == varies && is_hashable(state, constraint)) {
                     status =
                         gk_reserve(state->runtime, &state->candidates, &state->candidate_capacity,
                                    state->candidate_count + 1, sizeof(candidate), state->err);
                     if (status == GK_OK) {
-                        state->candidates[state->candidate_count++] = (candidate){demand, i};
+                        state->candidates[state->candidate_count++] = (candidate){constraint, i};
                     }
                 }
             }
@@ -126,33 +128,35 @@ static gk_status list_candidates(chooser *state) {
     return status;
 }
 
-/* Give a demand of the column that makes the most buckets, or NULL if none makes more than
+/* Give a constraint of the column that makes the most buckets, or NULL if none makes more than
  * `*buckets`. Of equals, the cheapest wins. */
 static gk_status choose_column(const chooser *state, size_t step_budget, size_t *buckets,
-                               const gk_demand **out) {
+                               const gk_constraint **out) {
     gk_pair_map seen = {0};
     gk_pair_map counts = {0};
     gk_status status = GK_OK;
     *out = NULL;
     for (size_t i = 0; i < state->candidate_count; i++) {
-        const gk_demand *demand = state->candidates[i].demand;
+        const gk_constraint *constraint = state->candidates[i].constraint;
         const placing *place = &state->placings[state->candidates[i].entry];
-        if (place->standing != MEMBER || demand->steps > step_budget) {
+        if (place->standing != MEMBER || constraint->steps > step_budget) {
             continue;
         }
-        uint64_t bucket = place->hash + demand->value + demand->gate;
-        uint64_t *known = gk_pair_map_at(state->runtime, &seen, demand->source, bucket, state->err);
-        uint64_t *count =
-            gk_pair_map_at(state->runtime, &counts, demand->source, demand->gate, state->err);
+        uint64_t bucket = place->hash + constraint->value + constraint->gate;
+        uint64_t *known =
+            gk_pair_map_at(state->runtime, &seen, constraint->source, bucket, state->err);
+        uint64_t *count = gk_pair_map_at(state->runtime, &counts, constraint->source,
+                                         constraint->gate, state->err);
         if (!known || !count) {
             status = GK_ERR_NO_MEMORY;
             break;
         }
         *count += !*known;
         *known = true;
-        if (*count > *buckets || (*count == *buckets && *out && demand->steps < (*out)->steps)) {
+        if (*count > *buckets ||
+            (*count == *buckets && *out && constraint->steps < (*out)->steps)) {
             *buckets = *count;
-            *out = demand;
+            *out = constraint;
         }
     }
     gk_pair_map_clear(state->runtime, &seen);
@@ -160,24 +164,25 @@ static gk_status choose_column(const chooser *state, size_t step_budget, size_t 
     return status;
 }
 
-static const gk_demand *find_demand(const gk_cache_entry *entry, const gk_demand *column) {
-    for (size_t i = 0; i < entry->demand_count; i++) {
-        if (same_column(&entry->demands[i], column)) {
-            return &entry->demands[i];
+static const gk_constraint *find_constraint(const gk_cache_entry *entry,
+                                            const gk_constraint *column) {
+    for (size_t i = 0; i < entry->constraint_count; i++) {
+        if (same_column(&entry->constraints[i], column)) {
+            return &entry->constraints[i];
         }
     }
     return NULL;
 }
 
 /* Add `column` to the members' hashes, and return how many members are left. */
-static size_t take_column(chooser *state, const gk_demand *column) {
+static size_t take_column(chooser *state, const gk_constraint *column) {
     size_t members = 0;
     for (size_t i = 0; i < state->entry_count; i++) {
         placing *place = &state->placings[i];
         if (place->standing == MEMBER) {
-            const gk_demand *demand = find_demand(state->entries[i], column);
-            bool stays = demand && is_hashable(state, demand);
-            *place = stays ? (placing){place->hash + demand->value, MEMBER} : (placing){0};
+            const gk_constraint *constraint = find_constraint(state->entries[i], column);
+            bool stays = constraint && is_hashable(state, constraint);
+            *place = stays ? (placing){place->hash + constraint->value, MEMBER} : (placing){0};
             members += stays;
         }
     }
@@ -185,16 +190,17 @@ static size_t take_column(chooser *state, const gk_demand *column) {
 }
 
 /* The key is taken from the entry `first`. */
-static gk_status make_key(const chooser *state, gk_key *key, size_t first, const gk_demand *demands,
-                          size_t count) {
+static gk_status make_key(const chooser *state, gk_key *key, size_t first,
+                          const gk_constraint *constraints, size_t count) {
     gk_column columns[MAX_COLUMNS];
     int32_t *lows = gk_allocate(state->runtime, state->range_count, sizeof *lows, state->err);
     int32_t *unused = lows;
     for (size_t i = 0; lows && i < count; i++) {
-        columns[i] = (gk_column){*find_demand(state->entries[first], &demands[i]), unused, 0};
+        columns[i] =
+            (gk_column){*find_constraint(state->entries[first], &constraints[i]), unused, 0};
         for (size_t j = 0; j < state->range_count; j++) {
-            if (same_column(state->ranges[j].demand, &demands[i])) {
-                *unused++ = state->ranges[j].demand->range.low;
+            if (same_column(state->ranges[j].constraint, &constraints[i])) {
+                *unused++ = state->ranges[j].constraint->range.low;
                 columns[i].low_count++;
             }
         }
@@ -207,7 +213,7 @@ static gk_status make_key(const chooser *state, gk_key *key, size_t first, const
 }
 
 /* Put the members in the buckets of a new group. */
-static gk_status add_group(chooser *state, gk_index *index, const gk_demand *columns,
+static gk_status add_group(chooser *state, gk_index *index, const gk_constraint *columns,
                            size_t column_count, size_t buckets) {
     gk_group *group = &index->groups[index->group_count++];
     while (group->mask < buckets * BUCKETS_PER_MEMBER - 1) {
@@ -238,7 +244,7 @@ static gk_status add_group(chooser *state, gk_index *index, const gk_demand *col
 
 /* Add a group, unless nothing tells the entries that are left apart. */
 static gk_status try_group(chooser *state, gk_index *index) {
-    gk_demand columns[MAX_COLUMNS];
+    gk_constraint columns[MAX_COLUMNS];
     size_t column_count = 0;
     size_t step_budget = GK_KEY_MAX_STEPS;
     size_t buckets = 1;
@@ -250,7 +256,7 @@ static gk_status try_group(chooser *state, gk_index *index) {
         }
     }
     while (buckets < members && column_count < MAX_COLUMNS) {
-        const gk_demand *column = NULL;
+        const gk_constraint *column = NULL;
         gk_status status = choose_column(state, step_budget, &buckets, &column);
         if (status != GK_OK) {
             return status;

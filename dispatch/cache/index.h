@@ -1,8 +1,9 @@
 /* An index names the entries that could pass for a scope. It only ever turns entries away: their
  * plans decide the rest.
  *
- * The entries are split into groups. All the members of a group make demands on the same sources
- * behind the same gates, so one key picks among them. What is in no group is always a candidate. */
+ * The entries are split into groups. All the members of a group have constraints on the same
+ * sources behind the same gates, so one key picks among them. What is in no group is always a
+ * candidate. */
 #ifndef GK_DISPATCH_CACHE_INDEX_H
 #define GK_DISPATCH_CACHE_INDEX_H
 

@@ -17,23 +17,23 @@ struct gk_key_step {
 
 /* Making a key */
 
-static bool is_in_gate(const gk_checks *checks, size_t position, const gk_demand *demand) {
-    if (position >= demand->position || gk_check_is_late(gk_checks_at(checks, position))) {
+static bool is_in_gate(const gk_checks *checks, size_t position, const gk_constraint *constraint) {
+    if (position >= constraint->position || gk_check_is_late(gk_checks_at(checks, position))) {
         return false;
     }
     const gk_source *checked = gk_checks_at(checks, position)->sources[0];
-    const gk_source *loaded = demand->source;
+    const gk_source *loaded = constraint->source;
     const gk_source *guarded = gk_source_is_tag(checked) ? gk_source_base(checked) : checked;
     return !guarded ||
-           (guarded == loaded
-                ? !demand->is_range && gk_check_is_tensor(gk_checks_at(checks, demand->position))
-                : gk_source_derives_from(loaded, guarded));
+           (guarded == loaded ? !constraint->is_range &&
+                                    gk_check_is_tensor(gk_checks_at(checks, constraint->position))
+                              : gk_source_derives_from(loaded, guarded));
 }
 
 /* The slot of `source`, once the links that the key lacks have been appended. The scope is in
  * slot 0, and is only loaded again if it `needs_step`. */
 static uint16_t add_loads(gk_key *key, const gk_source *source, bool needs_step) {
-    const gk_source *links[GK_DEMAND_MAX_STEPS];
+    const gk_source *links[GK_CONSTRAINT_MAX_STEPS];
     size_t link_count = 0;
     for (; source; source = gk_source_base(source)) {
         links[link_count++] = source;
@@ -58,7 +58,7 @@ static uint16_t add_loads(gk_key *key, const gk_source *source, bool needs_step)
     return (uint16_t)slot;
 }
 
-static void add_demand(gk_key *key, const gk_check *check) {
+static void add_constraint(gk_key *key, const gk_check *check) {
     const gk_source *source = check->sources[0];
     const gk_step *step = gk_source_step(source);
     if (gk_check_is_tensor(check)) {
@@ -82,8 +82,8 @@ static void add_demand(gk_key *key, const gk_check *check) {
 static bool add_range(const gk_runtime *runtime, gk_key *key, const gk_column *column,
                       gk_error *err) {
     gk_key_step step = {.kind = STEP_RANGE,
-                        .input = add_loads(key, column->demand.source, false),
-                        .factor = gk_key_factor(column->demand.source),
+                        .input = add_loads(key, column->constraint.source, false),
+                        .factor = gk_key_factor(column->constraint.source),
                         .lows = gk_allocate(runtime, column->low_count, sizeof *column->lows, err),
                         .low_count = column->low_count};
     if (step.lows) {
@@ -98,8 +98,8 @@ gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_column *col
     size_t steps = 0;
     size_t end = 0;
     for (size_t i = 0; i < count; i++) {
-        steps += columns[i].demand.steps;
-        end = columns[i].demand.position < end ? end : columns[i].demand.position + 1;
+        steps += columns[i].constraint.steps;
+        end = columns[i].constraint.position < end ? end : columns[i].constraint.position + 1;
     }
     *key = (gk_key){.steps = gk_allocate(checks->runtime, steps, sizeof *key->steps, err)};
     key->fields = gk_allocate(checks->runtime, count, sizeof *key->fields, err);
@@ -111,11 +111,11 @@ gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_column *col
         const gk_source *source = check->sources[0];
         bool gates = false;
         for (size_t i = 0; i < count; i++) {
-            const gk_demand *demand = &columns[i].demand;
-            gates |= is_in_gate(checks, position, demand);
-            if (position == demand->position && !demand->is_range) {
-                add_demand(key, check);
-            } else if (position == demand->position &&
+            const gk_constraint *constraint = &columns[i].constraint;
+            gates |= is_in_gate(checks, position, constraint);
+            if (position == constraint->position && !constraint->is_range) {
+                add_constraint(key, check);
+            } else if (position == constraint->position &&
                        !add_range(checks->runtime, key, &columns[i], err)) {
                 return GK_ERR_NO_MEMORY;
             }

@@ -1,23 +1,24 @@
-/* A key runs the gates of some demands, and hashes the values in their place. */
+/* A key runs the gates of some constraints, and hashes the values in their place. */
 #ifndef GK_DISPATCH_CACHE_KEY_H
 #define GK_DISPATCH_CACHE_KEY_H
 
-#include "dispatch/cache/demand.h"
+#include "dispatch/cache/constraint.h"
 #include "sources/field.h"
 
 enum { GK_KEY_MAX_STEPS = 256 };
 
-/* A demand in a key. For a range, also the low ends of those of all the entries, ascending. No low
- * end lies inside another range, so a value is hashed as the last of them that it has reached. */
+/* A constraint in a key. For a range, also the low ends of those of all the entries, ascending. No
+ * low end lies inside another range, so a value is hashed as the last of them that it has reached.
+ */
 typedef struct gk_column {
-    gk_demand demand;
+    gk_constraint constraint;
     int32_t *lows;
     size_t low_count;
 } gk_column;
 
 typedef struct gk_key_step gk_key_step;
 
-/* A demand on plain C data, which is read once every gate has passed. */
+/* A constraint on plain C data, which is read once every gate has passed. */
 typedef struct gk_key_field {
     size_t offset;
     uint64_t factor;
@@ -34,7 +35,7 @@ typedef struct gk_key {
     size_t field_count;
 } gk_key;
 
-/* The demands are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. The caller
+/* The constraints are of `checks`, and their steps add up to GK_KEY_MAX_STEPS at most. The caller
  * clears `key`, on failure too. */
 GK_NODISCARD gk_status gk_key_init(gk_key *key, const gk_checks *checks, const gk_column *columns,
                                    size_t count, gk_error *err);

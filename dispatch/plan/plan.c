@@ -110,8 +110,8 @@ gk_checks *gk_plan_checks(const gk_plan *plan) {
 
 size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t capacity) {
     size_t count = 0;
-    for (uint32_t i = 0; plan->sites.lessons && i < plan->program.op_count; i++) {
-        const gk_site *site = plan->sites.lessons[i].site;
+    for (uint32_t i = 0; plan->sites.profiles && i < plan->program.op_count; i++) {
+        const gk_site *site = plan->sites.profiles[i].site;
         for (uint32_t j = 0; site && site->latest && j < site->latest->words.count; j++, count++) {
             if (count < capacity) {
                 addresses[count] = site->latest->words.items[j].address;
@@ -169,7 +169,7 @@ static bool is_one_tree(const gk_program *program) {
 /* Whether one witness answers for the whole program, so that no op need run. */
 static bool holds_outright(gk_plan *plan, gk_value scope) {
     gk_witness *witness = plan->whole->latest;
-    if (!witness || witness->rest.hole_count || !gk_value_identical(witness->key, scope) ||
+    if (!witness || witness->rest.residual_count || !gk_value_identical(witness->key, scope) ||
         !gk_witness_holds(witness)) {
         return false;
     }
@@ -188,7 +188,7 @@ static bool holds_outright(gk_plan *plan, gk_value scope) {
 
 /* Lay the trail again from time to time, and soon after the witnesses have changed. */
 static inline void survey(gk_plan *plan) {
-    if (plan->run.wish_count && plan->checks_until_survey > SURVEY_DELAY) {
+    if (plan->run.request_count && plan->checks_until_survey > SURVEY_DELAY) {
         plan->checks_until_survey = SURVEY_DELAY;
     } else if (plan->checks_until_survey-- == 0) {
         plan->checks_until_survey = SURVEY_PERIOD;
@@ -210,15 +210,15 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
         gk_run_release(run);
         return run_program(run, err);
     }
-    outcome->witnesses_held = run->reliance_count;
+    outcome->witnesses_held = run->use_count;
     if (verdict == GK_PASS) {
         survey(plan);
     }
-    for (uint32_t i = 0; verdict == GK_PASS && i < run->wish_count; i++) {
-        gk_sites_record(&plan->sites, run->wishes[i].load, run->wishes[i].value);
+    for (uint32_t i = 0; verdict == GK_PASS && i < run->request_count; i++) {
+        gk_sites_record(&plan->sites, run->requests[i].load, run->requests[i].value);
     }
-    if (run->wish_count && is_one_tree(&plan->program)) {
-        plan->whole = plan->sites.lessons[0].site;
+    if (run->request_count && is_one_tree(&plan->program)) {
+        plan->whole = plan->sites.profiles[0].site;
     }
     return verdict;
 }

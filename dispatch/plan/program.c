@@ -121,7 +121,7 @@ static void emit_relations(layout *state) {
             program->relation_loads[used] = state->trie.nodes[node].op;
         }
         program->relations[program->relation_count++] =
-            (gk_relation){check->kind, count, slots, check, gk_linear_fold(check, slots)};
+            (gk_relation_op){check->kind, count, slots, check, gk_linear_fold(check, slots)};
         if (count > program->widest_relation) {
             program->widest_relation = count;
         }

@@ -53,18 +53,18 @@ typedef struct gk_op_origin {
     uint32_t gate_end;     /* Of a load, the op after the checks that its children rely on. */
 } gk_op_origin;
 
-typedef struct gk_relation {
+typedef struct gk_relation_op {
     gk_check_kind kind;
     uint32_t count;
     const uint32_t *slots;
     const gk_check *check;
     gk_linear linear;
-} gk_relation;
+} gk_relation_op;
 
 /* Immutable. It borrows from the checks that it was made from. */
 typedef struct gk_program {
     gk_op *ops;
-    gk_relation *relations;
+    gk_relation_op *relations;
     uint32_t op_count;
     uint32_t relation_count;
     uint32_t load_count;

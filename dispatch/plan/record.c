@@ -1,4 +1,4 @@
-/* A recording trusts nothing that the plan saw: each op is proved afresh, or becomes a hole. */
+/* A recording trusts nothing that the plan saw: each op is proved afresh, or becomes a residual. */
 #include "dispatch/plan/record.h"
 
 #include "dispatch/witness/recorder.h"
@@ -16,7 +16,7 @@ typedef struct replay {
     uint32_t root;
     uint32_t proved;
     uint32_t blamed_end;  /* The ops before this lie under a load that took the blame. */
-    uint32_t ungated_end; /* The ops before this may rely on a check that is a hole. */
+    uint32_t ungated_end; /* The ops before this may rely on a check that is a residual. */
     bool seeks_shared;    /* The root's value is not that of the last recording. */
     bool has_split;
     bool must_restart;
@@ -71,7 +71,7 @@ static bool prove(replay *state, const gk_op *op, gk_value *out) {
 static void keep_alive(replay *state, uint32_t slot) {
     uint32_t owner = state->slots[slot].owner;
     if (gives_temporary(state, owner)) {
-        state->sites->lessons[owner].strikes = GK_OUT;
+        state->sites->profiles[owner].breaks = GK_MAX_BREAKS;
         state->must_restart = true;
     } else if (owner != state->root) {
         gk_recorder_add_needed(&state->recorder, value_of(state, owner));
@@ -81,35 +81,36 @@ static void keep_alive(replay *state, uint32_t slot) {
 /* Give the op a strike if its proof has just noted a change, and put it out if it is shared. */
 static void assess(replay *state, uint32_t index, gk_value loaded) {
     const gk_op *op = &state->sites->program->ops[index];
-    gk_lesson *lesson = &state->sites->lessons[index];
+    gk_op_profile *profile = &state->sites->profiles[index];
     if (state->recorder.noted_change && index >= state->blamed_end) {
         state->blamed_end = op->end;
-        lesson->strikes++;
+        profile->breaks++;
     }
     if (gk_op_is_load(op)) {
         uint64_t *last = &state->sites->last_value[index];
         if (state->seeks_shared && op->end - index >= GK_LARGE_SUBTREE && *last == loaded.as.bits) {
-            lesson->strikes = GK_OUT;
+            profile->breaks = GK_MAX_BREAKS;
             state->has_split = true;
         }
         *last = loaded.as.bits;
     }
 }
 
-static void leave_hole(replay *state, uint32_t index) {
+static void leave_residual(replay *state, uint32_t index) {
     const gk_program *program = state->sites->program;
     const gk_op *op = &program->ops[index];
     gk_remainder *rest = &state->recorder.rest;
     uint32_t parent = program->origins[index].parent;
-    gk_hole *last = rest->hole_count ? &rest->holes[rest->hole_count - 1] : NULL;
+    gk_residual *last = rest->residual_count ? &rest->residuals[rest->residual_count - 1] : NULL;
     if (last && last->end == index && program->origins[last->begin].parent == parent) {
         last->end = op->end;
     } else {
         keep_alive(state, op->input);
-        gk_recorder_add_hole(&state->recorder,
-                             (gk_hole){state->slots[op->input].value, index, op->end});
+        gk_recorder_add_residual(&state->recorder,
+                                 (gk_residual){state->slots[op->input].value, index, op->end});
     }
-    /* Words are compared before holes run. So what a hole makes safe to read cannot be a word. */
+    /* Words are compared before residuals run. So what a residual makes safe to read cannot be a
+     * word. */
     for (; index >= state->ungated_end && parent != program->origins[state->root].parent &&
            index < program->origins[parent].gate_end;
          parent = program->origins[parent].parent) {
@@ -140,14 +141,14 @@ static void accept_load(replay *state, uint32_t index, gk_value loaded) {
 /* Returns the op to go on with. */
 static uint32_t replay_op(replay *state, uint32_t index) {
     const gk_op *op = &state->sites->program->ops[index];
-    gk_lesson *lesson = &state->sites->lessons[index];
+    gk_op_profile *profile = &state->sites->profiles[index];
     gk_value loaded = gk_value_none();
     state->recorder.noted_change = false;
-    if (lesson->strikes >= GK_OUT && op->end - index < GK_LARGE_SUBTREE) {
+    if (profile->breaks >= GK_MAX_BREAKS && op->end - index < GK_LARGE_SUBTREE) {
         gk_sites_retire(state->sites, index);
     }
-    if (lesson->strikes >= GK_OUT || index < state->ungated_end) {
-        leave_hole(state, index);
+    if (profile->breaks >= GK_MAX_BREAKS || index < state->ungated_end) {
+        leave_residual(state, index);
         return op->end;
     }
     if (op->code == GK_OP_FIELD_RUN) {
@@ -158,11 +159,12 @@ static uint32_t replay_op(replay *state, uint32_t index) {
         assess(state, index, loaded);
     } else {
         /* What a failed proof noted stays in the witness, so it too must not keep changing. */
-        lesson->strikes += state->recorder.noted_change;
+        profile->breaks += state->recorder.noted_change;
     }
-    state->must_restart |= lesson->strikes >= GK_OUT; /* To be rid of what its proof noted. */
-    if (!is_proved || lesson->strikes >= GK_OUT) {
-        leave_hole(state, index);
+    state->must_restart |=
+        profile->breaks >= GK_MAX_BREAKS; /* To be rid of what its proof noted. */
+    if (!is_proved || profile->breaks >= GK_MAX_BREAKS) {
+        leave_residual(state, index);
         return op->end;
     }
     if (gk_op_is_load(op)) {
@@ -188,14 +190,15 @@ static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witnes
     return gk_recorder_finish(&state->recorder);
 }
 
-gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_witness *broken) {
-    const gk_witness *latest = sites->lessons[load].site->latest;
+gk_record_result gk_record(gk_sites *sites, uint32_t load, gk_value value,
+                           const gk_witness *broken) {
+    const gk_witness *latest = sites->profiles[load].site->latest;
     replay state = {.sites = sites, .root = load};
     state.seeks_shared = latest && !gk_value_identical(latest->key, value);
     state.slots =
         gk_allocate(sites->runtime, sites->program->slot_count, sizeof *state.slots, NULL);
     if (!state.slots) {
-        return (gk_recording){0};
+        return (gk_record_result){0};
     }
     gk_witness *witness =
         replay_subtree(&state, value, broken && broken->hits < GK_MATURE_HITS ? broken : NULL);
@@ -206,7 +209,7 @@ gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_
     gk_free(sites->runtime, state.slots);
     if (witness && !state.proved) {
         gk_witness_destroy(sites->runtime, witness);
-        return (gk_recording){.is_empty = true};
+        return (gk_record_result){.is_empty = true};
     }
-    return (gk_recording){witness, false, state.has_split};
+    return (gk_record_result){witness, false, state.has_split};
 }

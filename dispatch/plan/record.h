@@ -4,14 +4,15 @@
 
 #include "dispatch/plan/site.h"
 
-typedef struct gk_recording {
+typedef struct gk_record_result {
     gk_witness *witness; /* NULL if the recording failed or is empty. */
     bool is_empty;       /* Nothing could be proved. */
     bool has_split;      /* A part that several values share was left to a site of its own. */
-} gk_recording;
+} gk_record_result;
 
 /* `broken` is the witness that no longer holds for `value`, or NULL. The ops that broke it are
  * noted, and those that keep doing so are left out from then on. */
-gk_recording gk_record(gk_sites *sites, uint32_t load, gk_value value, const gk_witness *broken);
+gk_record_result gk_record(gk_sites *sites, uint32_t load, gk_value value,
+                           const gk_witness *broken);
 
 #endif

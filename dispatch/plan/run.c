@@ -12,7 +12,7 @@ static size_t seen_capacity(uint32_t count) {
     return capacity;
 }
 
-static size_t first_operand(const gk_program *program, const gk_relation *relation) {
+static size_t first_operand(const gk_program *program, const gk_relation_op *relation) {
     return (size_t)(relation->slots - program->relation_slots);
 }
 
@@ -20,7 +20,7 @@ static size_t operand_count(const gk_program *program) {
     if (!program->relation_count) {
         return 0;
     }
-    const gk_relation *last = &program->relations[program->relation_count - 1];
+    const gk_relation_op *last = &program->relations[program->relation_count - 1];
     return first_operand(program, last) + last->count;
 }
 
@@ -36,8 +36,8 @@ static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, ch
     PLACE(seen, seen_capacity(program->widest_relation));
     PLACE(distinct, witnessed ? operand_count(program) : 0);
     PLACE(owned, program->load_count); /* Each load is either run or skipped. */
-    PLACE(reliances, sites);
-    PLACE(wishes, sites);
+    PLACE(uses, sites);
+    PLACE(requests, sites);
 #undef PLACE
     return size;
 }
@@ -111,26 +111,26 @@ static inline gk_verdict execute(gk_run *run, const gk_op *op, gk_error *err) {
 }
 
 /* The witness that holds for what the load `index` has just given, or NULL. Where one is to be
- * recorded, `*wished_end` moves past the subtree: more of them inside it would be wasted, except
+ * recorded, `*requested_end` moves past the subtree: more of them inside it would be wasted, except
  * at loads that it will leave out. */
-static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *wished_end) {
+static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *requested_end) {
     const gk_op *op = &run->program->ops[index];
-    gk_lesson *lesson = &run->sites->lessons[index];
-    if (lesson->sleep) {
-        lesson->sleep--;
+    gk_op_profile *profile = &run->sites->profiles[index];
+    if (profile->sleep) {
+        profile->sleep--;
         return NULL;
     }
     gk_value value = run->slots[op->output];
-    gk_witness *witness = lesson->site ? gk_site_find(lesson->site, value) : NULL;
+    gk_witness *witness = profile->site ? gk_site_find(profile->site, value) : NULL;
     if (witness && gk_witness_holds(witness)) {
-        gk_site_count_hit(lesson->site, witness);
+        gk_site_count_hit(profile->site, witness);
         return witness;
     }
     run->broken_count += witness != NULL;
-    if ((index >= *wished_end || lesson->strikes >= GK_OUT) &&
+    if ((index >= *requested_end || profile->breaks >= GK_MAX_BREAKS) &&
         gk_sites_count_miss(run->sites, index)) {
-        run->wishes[run->wish_count++] = (gk_wish){value, index};
-        *wished_end = op->end > *wished_end ? op->end : *wished_end;
+        run->requests[run->request_count++] = (gk_record_request){value, index};
+        *requested_end = op->end > *requested_end ? op->end : *requested_end;
     }
     return NULL;
 }
@@ -148,23 +148,23 @@ static inline void take_values(gk_run *run, const gk_witness *witness) {
 
 gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) {
     const gk_op *ops = run->program->ops;
-    uint32_t wished_end = 0;
-    uint32_t inside = 0; /* The reliance whose hole is being run, plus one. */
+    uint32_t requested_end = 0;
+    uint32_t inside = 0; /* The use whose residual is being run, plus one. */
     for (uint32_t index = begin;;) {
         if (index >= end) {
             if (!inside) {
                 return GK_PASS;
             }
-            gk_reliance *reliance = &run->reliances[inside - 1];
-            if (reliance->next_hole < reliance->witness->rest.hole_count) {
-                const gk_hole *hole = &reliance->witness->rest.holes[reliance->next_hole++];
-                index = hole->begin;
-                end = hole->end;
-                run->slots[ops[index].input] = hole->input;
+            gk_witness_use *use = &run->uses[inside - 1];
+            if (use->next_residual < use->witness->rest.residual_count) {
+                const gk_residual *residual = &use->witness->rest.residuals[use->next_residual++];
+                index = residual->begin;
+                end = residual->end;
+                run->slots[ops[index].input] = residual->input;
             } else {
-                index = ops[reliance->load].end;
-                end = reliance->resume_end;
-                inside = reliance->outer;
+                index = ops[use->load].end;
+                end = use->resume_end;
+                inside = use->outer;
             }
             continue;
         }
@@ -179,20 +179,20 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
             return verdict;
         }
         bool is_site = op->end > index + 1 && run->sites;
-        const gk_witness *witness = is_site ? consult(run, index, &wished_end) : NULL;
+        const gk_witness *witness = is_site ? consult(run, index, &requested_end) : NULL;
         if (!witness) {
             index++;
             continue;
         }
         take_values(run, witness);
-        run->reliances[run->reliance_count++] =
-            (gk_reliance){witness, *run->effects, 0, inside, index, end};
-        inside = run->reliance_count;
+        run->uses[run->use_count++] =
+            (gk_witness_use){witness, *run->effects, 0, inside, index, end};
+        inside = run->use_count;
         index = end;
     }
 }
 
-static bool are_distinct(gk_run *run, const gk_relation *relation) {
+static bool are_distinct(gk_run *run, const gk_relation_op *relation) {
     size_t capacity = seen_capacity(relation->count);
     uint32_t *seen = memset(run->seen, 0, capacity * sizeof *seen); /* Slot 0 is in no relation. */
     for (uint32_t i = 0; i < relation->count; i++) {
@@ -209,7 +209,7 @@ static bool are_distinct(gk_run *run, const gk_relation *relation) {
 }
 
 /* Long-lived values are those of the last check, and comparing costs less than hashing. */
-static bool are_still_distinct(gk_run *run, const gk_relation *relation) {
+static bool are_still_distinct(gk_run *run, const gk_relation_op *relation) {
     uint64_t *known = run->distinct + first_operand(run->program, relation);
     uint64_t changes = 0;
     for (uint32_t i = 0; i < relation->count; i++) {
@@ -234,7 +234,7 @@ static bool are_still_distinct(gk_run *run, const gk_relation *relation) {
     return true;
 }
 
-static inline gk_verdict relate(gk_run *run, const gk_relation *relation, gk_error *err) {
+static inline gk_verdict relate(gk_run *run, const gk_relation_op *relation, gk_error *err) {
     const uint32_t *slots = relation->slots;
     if (gk_linear_holds(&relation->linear, run->slots)) {
         return GK_PASS;
@@ -266,9 +266,9 @@ gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error 
 
 bool gk_run_confirm(const gk_run *run) {
     /* In order, because an outer witness is what keeps the root of an inner one in place. */
-    for (uint32_t i = 0; i < run->reliance_count; i++) {
-        const gk_reliance *reliance = &run->reliances[i];
-        if (reliance->effects != *run->effects && !gk_witness_holds(reliance->witness)) {
+    for (uint32_t i = 0; i < run->use_count; i++) {
+        const gk_witness_use *use = &run->uses[i];
+        if (use->effects != *run->effects && !gk_witness_holds(use->witness)) {
             return false;
         }
     }

@@ -6,21 +6,21 @@
 
 #include <guardkit/plan.h>
 
-/* A witness that a run relies on, and where the run is among its holes. */
-typedef struct gk_reliance {
+/* A witness that a run relies on, and where the run is among its residuals. */
+typedef struct gk_witness_use {
     const gk_witness *witness;
     uint64_t effects; /* The count when it was found to hold. */
-    uint32_t next_hole;
-    uint32_t outer; /* The reliance whose hole contains it, plus one. */
+    uint32_t next_residual;
+    uint32_t outer; /* The use whose residual contains it, plus one. */
     uint32_t load;
     uint32_t resume_end;
-} gk_reliance;
+} gk_witness_use;
 
 /* A site at which to record once the run has passed. */
-typedef struct gk_wish {
+typedef struct gk_record_request {
     gk_value value;
     uint32_t load;
-} gk_wish;
+} gk_record_request;
 
 /* Every value that a run loads stays referenced until gk_run_release(), so that no address is
  * reused and nothing that host code does can free a value in a slot. */
@@ -35,11 +35,11 @@ typedef struct gk_run {
     gk_value *operands;
     uint32_t *seen;
     uint64_t *distinct; /* For the operands of each relation, bits that differ from each other. */
-    gk_reliance *reliances;
-    gk_wish *wishes;
+    gk_witness_use *uses;
+    gk_record_request *requests;
     uint32_t owned_count;
-    uint32_t reliance_count;
-    uint32_t wish_count;
+    uint32_t use_count;
+    uint32_t request_count;
     uint32_t broken_count;
     uint32_t failed; /* After a miss: an op, or the count of ops plus a relation's index. */
 } gk_run;
@@ -59,12 +59,12 @@ gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error 
 /* Whether the witnesses still hold after the host code that has run since they were compared. */
 bool gk_run_confirm(const gk_run *run);
 
-/* Release the values, and forget the witnesses and wishes. */
+/* Release the values, and forget the witnesses and requests. */
 static inline void gk_run_release(gk_run *run) {
     while (run->owned_count) {
         gk_value_release(run->runtime, run->owned[--run->owned_count]);
     }
-    run->reliance_count = run->wish_count = run->broken_count = 0;
+    run->use_count = run->request_count = run->broken_count = 0;
 }
 
 #endif

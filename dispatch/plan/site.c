@@ -21,12 +21,12 @@ gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime, gk_watches *
                         const gk_program *program, gk_error *err) {
     *sites = (gk_sites){runtime, watches, program, NULL, NULL};
     sites->last_value = gk_allocate(runtime, program->op_count, sizeof *sites->last_value, err);
-    sites->lessons = gk_allocate(runtime, program->op_count, sizeof *sites->lessons, err);
-    return sites->lessons && sites->last_value ? GK_OK : GK_ERR_NO_MEMORY;
+    sites->profiles = gk_allocate(runtime, program->op_count, sizeof *sites->profiles, err);
+    return sites->profiles && sites->last_value ? GK_OK : GK_ERR_NO_MEMORY;
 }
 
 void gk_sites_flush(gk_sites *sites, uint32_t load) {
-    gk_site *site = sites->lessons[load].site;
+    gk_site *site = sites->profiles[load].site;
     if (!site) {
         return;
     }
@@ -41,15 +41,15 @@ void gk_sites_flush(gk_sites *sites, uint32_t load) {
 
 void gk_sites_retire(gk_sites *sites, uint32_t load) {
     gk_sites_flush(sites, load);
-    sites->lessons[load].sleep = UINT32_MAX;
+    sites->profiles[load].sleep = UINT32_MAX;
 }
 
 void gk_sites_clear(gk_sites *sites) {
-    for (uint32_t i = 0; sites->lessons && i < sites->program->op_count; i++) {
+    for (uint32_t i = 0; sites->profiles && i < sites->program->op_count; i++) {
         gk_sites_flush(sites, i);
-        gk_free(sites->runtime, sites->lessons[i].site);
+        gk_free(sites->runtime, sites->profiles[i].site);
     }
-    gk_free(sites->runtime, sites->lessons);
+    gk_free(sites->runtime, sites->profiles);
     gk_free(sites->runtime, sites->last_value);
 }
 
@@ -61,7 +61,7 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
     site->credit += rotates ? 3 * RECORDING_COST : site->credit < AMPLE_CREDIT;
     site->last_hit = witness->last_use = ++site->clock;
     if (site->latest) {
-        site->latest->next = gk_witness_whereabouts(witness);
+        site->latest->next = gk_witness_hint(witness);
     }
     site->next = witness->next;
     site->latest = witness;
@@ -71,17 +71,17 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
 }
 
 static void put_to_sleep(gk_sites *sites, uint32_t load) {
-    gk_site *site = sites->lessons[load].site;
+    gk_site *site = sites->profiles[load].site;
     gk_sites_flush(sites, load);
-    sites->lessons[load].sleep = site->next_sleep;
+    sites->profiles[load].sleep = site->next_sleep;
     site->next_sleep *= site->next_sleep < LONGEST_SLEEP ? 2 : 1;
     site->credit = first_credit(site);
     site->last_hit = site->clock;
 }
 
 bool gk_sites_count_miss(gk_sites *sites, uint32_t load) {
-    gk_lesson *lesson = &sites->lessons[load];
-    gk_site *site = lesson->site;
+    gk_op_profile *profile = &sites->profiles[load];
+    gk_site *site = profile->site;
     if (!site) {
         return true;
     }
@@ -153,13 +153,13 @@ static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
 }
 
 static gk_site *open_site(gk_sites *sites, uint32_t load) {
-    gk_lesson *lesson = &sites->lessons[load];
-    if (!lesson->site && (lesson->site = gk_allocate(sites->runtime, 1, sizeof(gk_site), NULL))) {
-        lesson->site->is_large = sites->program->ops[load].end - load >= GK_LARGE_SUBTREE;
-        lesson->site->credit = first_credit(lesson->site);
-        lesson->site->next_sleep = FIRST_SLEEP;
+    gk_op_profile *profile = &sites->profiles[load];
+    if (!profile->site && (profile->site = gk_allocate(sites->runtime, 1, sizeof(gk_site), NULL))) {
+        profile->site->is_large = sites->program->ops[load].end - load >= GK_LARGE_SUBTREE;
+        profile->site->credit = first_credit(profile->site);
+        profile->site->next_sleep = FIRST_SLEEP;
     }
-    return lesson->site;
+    return profile->site;
 }
 
 void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value) {
@@ -168,15 +168,15 @@ void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value) {
         return;
     }
     site->credit -= RECORDING_COST;
-    gk_recording recording = gk_record(sites, load, value, gk_site_find(site, value));
-    if (recording.is_empty) {
+    gk_record_result result = gk_record(sites, load, value, gk_site_find(site, value));
+    if (result.is_empty) {
         put_to_sleep(sites, load);
         return;
     }
-    if (recording.has_split) {
+    if (result.has_split) {
         gk_sites_flush(sites, load); /* The others each hold a copy of the shared part. */
     }
-    if (recording.witness) {
-        insert(sites, site, recording.witness);
+    if (result.witness) {
+        insert(sites, site, result.witness);
     }
 }

@@ -9,7 +9,7 @@
 #ifndef GK_DISPATCH_PLAN_SITE_H
 #define GK_DISPATCH_PLAN_SITE_H
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 #include "dispatch/plan/program.h"
 #include "dispatch/witness/witness.h"
 
@@ -20,10 +20,10 @@ enum { GK_LARGE_SUBTREE = 24 };
 enum { GK_MATURE_HITS = 256 };
 
 typedef struct gk_site {
-    gk_witness *latest;  /* The last to be found or recorded, or NULL. */
-    gk_witness *settled; /* `latest`, while its hits have nothing more to earn; else NULL. */
-    gk_whereabouts next; /* `latest->next`: in a rotation, the one that will be wanted. */
-    gk_witness **table;  /* Open addressing, at most half full. */
+    gk_witness *latest;    /* The last to be found or recorded, or NULL. */
+    gk_witness *settled;   /* `latest`, while its hits have nothing more to earn; else NULL. */
+    gk_prefetch_hint next; /* `latest->next`: in a rotation, the one that will be wanted. */
+    gk_witness **table;    /* Open addressing, at most half full. */
     uint32_t capacity;
     uint32_t count;
     uint32_t clock;    /* Counts arrivals. */
@@ -33,22 +33,22 @@ typedef struct gk_site {
     bool is_large;
 } gk_site;
 
-/* An op with this many strikes is left out of every witness above it. */
-enum { GK_OUT = 2 };
+/* An op with this many breaks is left out of every witness above it. */
+enum { GK_MAX_BREAKS = 2 };
 
 /* What has been learnt about an op. */
-typedef struct gk_lesson {
+typedef struct gk_op_profile {
     gk_site *site;
-    uint32_t sleep;  /* Arrivals to pass over before the load is tried as a site again. */
-    uint8_t strikes; /* Times that it broke a young witness. */
-} gk_lesson;
+    uint32_t sleep; /* Arrivals to pass over before the load is tried as a site again. */
+    uint8_t breaks; /* Times that it broke a young witness. */
+} gk_op_profile;
 
 typedef struct gk_sites {
     const gk_runtime *runtime;
     gk_watches *watches;
     const gk_program *program;
-    gk_lesson *lessons;   /* One for each op. */
-    uint64_t *last_value; /* Of each load, in the last recording that covered it. */
+    gk_op_profile *profiles; /* One for each op. */
+    uint64_t *last_value;    /* Of each load, in the last recording that covered it. */
 } gk_sites;
 
 GK_NODISCARD gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime,

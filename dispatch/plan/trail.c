@@ -36,11 +36,11 @@ void gk_trail_add_op(gk_trail *trail, const gk_run *run, uint32_t index) {
     }
 }
 
-static void add_witness(gk_trail *trail, const gk_lesson *lesson, const gk_witness *witness) {
-    gk_whereabouts at = gk_witness_whereabouts(witness);
-    gk_trail_add(trail, lesson->site, sizeof *lesson->site);
+static void add_witness(gk_trail *trail, const gk_op_profile *profile, const gk_witness *witness) {
+    gk_prefetch_hint at = gk_witness_hint(witness);
+    gk_trail_add(trail, profile->site, sizeof *profile->site);
     if (!trail->rotating && witness->next.witness && witness->next.witness != witness) {
-        trail->rotating = lesson->site;
+        trail->rotating = profile->site;
         return;
     }
     gk_trail_add(trail, witness, witness->size);
@@ -48,24 +48,25 @@ static void add_witness(gk_trail *trail, const gk_lesson *lesson, const gk_witne
     gk_trail_add(trail, at.words, at.word_bytes);
 }
 
-/* Retrace the ops from `index` to `end`. `*reliance` is the next that the run came to. The depth is
+/* Retrace the ops from `index` to `end`. `*use` is the next that the run came to. The depth is
  * bounded, because each level adds lines to the trail. */
 static void retrace(gk_trail *trail, const gk_run *run, const gk_sites *sites, uint32_t index,
-                    uint32_t end, uint32_t *reliance) {
+                    uint32_t end, uint32_t *use) {
     for (size_t steps = 0;
          index < end && trail->count < GK_TRAIL_MAX_LINES && steps < GK_TRAIL_MAX_LINES; steps++) {
         const gk_op *op = &run->program->ops[index];
         gk_trail_add_op(trail, run, index);
-        gk_trail_add(trail, &sites->lessons[index], op->end > index + 1 ? sizeof(gk_lesson) : 0);
-        if (*reliance == run->reliance_count || run->reliances[*reliance].load != index) {
+        gk_trail_add(trail, &sites->profiles[index],
+                     op->end > index + 1 ? sizeof(gk_op_profile) : 0);
+        if (*use == run->use_count || run->uses[*use].load != index) {
             index = op->code == GK_OP_FIELD_RUN ? op->end : index + 1;
             continue;
         }
-        const gk_witness *witness = run->reliances[(*reliance)++].witness;
-        add_witness(trail, &sites->lessons[index], witness);
-        for (uint32_t i = 0; i < witness->rest.hole_count; i++) {
-            const gk_hole *hole = &witness->rest.holes[i];
-            retrace(trail, run, sites, hole->begin, hole->end, reliance);
+        const gk_witness *witness = run->uses[(*use)++].witness;
+        add_witness(trail, &sites->profiles[index], witness);
+        for (uint32_t i = 0; i < witness->rest.residual_count; i++) {
+            const gk_residual *residual = &witness->rest.residuals[i];
+            retrace(trail, run, sites, residual->begin, residual->end, use);
         }
         index = op->end;
     }
@@ -73,10 +74,10 @@ static void retrace(gk_trail *trail, const gk_run *run, const gk_sites *sites, u
 
 void gk_trail_follow_run(gk_trail *trail, const gk_run *run, const gk_sites *sites) {
     const gk_program *program = run->program;
-    uint32_t reliance = 0;
+    uint32_t use = 0;
     *trail = (gk_trail){0};
-    gk_trail_add(trail, run->reliances, run->reliance_count * sizeof *run->reliances);
+    gk_trail_add(trail, run->uses, run->use_count * sizeof *run->uses);
     gk_trail_add(trail, program->relations, program->relation_count * sizeof *program->relations);
     gk_trail_add(trail, program->relation_slots, program->relation_count ? 1 : 0);
-    retrace(trail, run, sites, 0, program->op_count, &reliance);
+    retrace(trail, run, sites, 0, program->op_count, &use);
 }

@@ -28,7 +28,7 @@ static inline void gk_trail_prefetch(const gk_trail *trail) {
         __builtin_prefetch(trail->lines[i]);
     }
     if (trail->rotating) {
-        const gk_whereabouts *next = &trail->rotating->next;
+        const gk_prefetch_hint *next = &trail->rotating->next;
         size_t size =
             next->word_bytes < GK_TRAIL_MAX_WORD_BYTES ? next->word_bytes : GK_TRAIL_MAX_WORD_BYTES;
         gk_prefetch(next->witness, sizeof(gk_witness) + GK_LINE_SIZE);

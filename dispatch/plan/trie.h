@@ -2,7 +2,7 @@
 #ifndef GK_DISPATCH_PLAN_TRIE_H
 #define GK_DISPATCH_PLAN_TRIE_H
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 #include "dispatch/plan/program.h"
 
 /* Node 0 stands for the scope, and is the parent of the roots. So a link of 0 means none. */

@@ -76,7 +76,7 @@ gk_witness *gk_recorder_finish(gk_recorder *recorder) {
         evidence = gk_evidence_share(runtime, evidence);
         witness = gk_witness_create(runtime, recorder->key, evidence, &recorder->rest);
     }
-    gk_free(runtime, recorder->rest.holes);
+    gk_free(runtime, recorder->rest.residuals);
     gk_free(runtime, recorder->rest.exports);
     gk_free(runtime, recorder->rest.needed);
     gk_free(runtime, recorder->temporaries);
@@ -85,11 +85,11 @@ gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     return witness;
 }
 
-void gk_recorder_add_hole(gk_recorder *recorder, gk_hole hole) {
+void gk_recorder_add_residual(gk_recorder *recorder, gk_residual residual) {
     gk_remainder *rest = &recorder->rest;
-    if (make_room(recorder, &rest->holes, &recorder->hole_capacity, rest->hole_count,
-                  sizeof hole)) {
-        rest->holes[rest->hole_count++] = hole;
+    if (make_room(recorder, &rest->residuals, &recorder->residual_capacity, rest->residual_count,
+                  sizeof residual)) {
+        rest->residuals[rest->residual_count++] = residual;
     }
 }
 

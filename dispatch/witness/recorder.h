@@ -2,7 +2,7 @@
 #ifndef GK_DISPATCH_WITNESS_RECORDER_H
 #define GK_DISPATCH_WITNESS_RECORDER_H
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 #include "dispatch/witness/witness.h"
 
 struct gk_recorder {
@@ -19,7 +19,7 @@ struct gk_recorder {
     size_t temporary_count;
     size_t temporary_capacity;
     size_t word_capacity;
-    size_t hole_capacity;
+    size_t residual_capacity;
     size_t export_capacity;
     size_t needed_capacity;
     size_t held_capacity;
@@ -29,7 +29,7 @@ struct gk_recorder {
 GK_NODISCARD bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *runtime,
                                     gk_watches *watches, gk_value key, const gk_witness *broken);
 
-void gk_recorder_add_hole(gk_recorder *recorder, gk_hole hole);
+void gk_recorder_add_residual(gk_recorder *recorder, gk_residual residual);
 void gk_recorder_add_export(gk_recorder *recorder, gk_export export);
 void gk_recorder_add_needed(gk_recorder *recorder, gk_value object);
 

@@ -2,8 +2,8 @@
  * costs one hash and, mostly, one empty bucket. */
 #include "dispatch/witness/watches.h"
 
+#include "base/pair_map.h"
 #include "base/runtime.h"
-#include "dispatch/pair_map.h"
 
 #include <pthread.h>
 

@@ -9,10 +9,10 @@ static void *append(char **end, const void *items, size_t size) {
 
 gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_evidence *evidence,
                               const gk_remainder *rest) {
-    size_t holes = rest->hole_count * sizeof *rest->holes;
+    size_t residuals = rest->residual_count * sizeof *rest->residuals;
     size_t exports = rest->export_count * sizeof *rest->exports;
     size_t needed = rest->needed_count * sizeof *rest->needed;
-    size_t size = sizeof(gk_witness) + exports + needed + holes;
+    size_t size = sizeof(gk_witness) + exports + needed + residuals;
     gk_witness *witness = gk_allocate(runtime, 1, size, NULL);
     if (!witness) {
         gk_evidence_release(runtime, evidence);
@@ -24,7 +24,7 @@ gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_eviden
     char *end = (char *)(witness + 1);
     witness->rest.exports = append(&end, rest->exports, exports);
     witness->rest.needed = append(&end, rest->needed, needed);
-    witness->rest.holes = append(&end, rest->holes, holes);
+    witness->rest.residuals = append(&end, rest->residuals, residuals);
     return witness;
 }
 

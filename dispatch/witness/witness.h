@@ -5,11 +5,11 @@
 #include "dispatch/witness/evidence.h"
 
 /* Ops that the witness does not cover, and the value that they work on. */
-typedef struct gk_hole {
+typedef struct gk_residual {
     gk_value input;
     uint32_t begin;
     uint32_t end;
-} gk_hole;
+} gk_residual;
 
 /* A value that a skipped load would have left for the relations. */
 typedef struct gk_export {
@@ -20,21 +20,21 @@ typedef struct gk_export {
 /* What a witness leaves for a run to do. It owns none of these values: they are alive whenever the
  * witness holds. */
 typedef struct gk_remainder {
-    gk_hole *holes;
+    gk_residual *residuals;
     gk_export *exports;
-    gk_value *needed; /* The objects that a run retains for the holes and the relations. */
-    uint32_t hole_count;
+    gk_value *needed; /* The objects that a run retains for the residuals and the relations. */
+    uint32_t residual_count;
     uint32_t export_count;
     uint32_t needed_count;
 } gk_remainder;
 
 /* Where a witness and the start of its words lie. Only for prefetching, so they may be gone. */
-typedef struct gk_whereabouts {
+typedef struct gk_prefetch_hint {
     const void *witness;
     const void *evidence;
     const void *words;
     size_t word_bytes;
-} gk_whereabouts;
+} gk_prefetch_hint;
 
 /* One block, with the arrays of `rest` at its end, so that one address fetches it all. */
 typedef struct gk_witness {
@@ -44,9 +44,9 @@ typedef struct gk_witness {
     gk_remainder rest;
     uint32_t size; /* Of the block, or UINT32_MAX. */
     uint32_t hits;
-    uint32_t last_use;   /* By the clock of its site. */
-    gk_whereabouts next; /* Of the last that its site used after it. */
-    bool is_shared;      /* Its plan has taken over the destroying of it. */
+    uint32_t last_use;     /* By the clock of its site. */
+    gk_prefetch_hint next; /* Of the last that its site used after it. */
+    bool is_shared;        /* Its plan has taken over the destroying of it. */
 } gk_witness;
 
 /* Takes over `evidence`, and copies `rest`. NULL if memory ran out. Host code: as for destroying.
@@ -58,12 +58,12 @@ static inline bool gk_witness_holds(const gk_witness *witness) {
     return !gk_evidence_is_stale(witness->evidence) && gk_words_hold(&witness->words);
 }
 
-static inline gk_whereabouts gk_witness_whereabouts(const gk_witness *witness) {
+static inline gk_prefetch_hint gk_witness_hint(const gk_witness *witness) {
     const gk_words *words = &witness->words;
-    return words->whole ? (gk_whereabouts){witness, witness->evidence, words->whole,
-                                           words->count * sizeof *words->whole}
-                        : (gk_whereabouts){witness, witness->evidence, words->items,
-                                           words->count * sizeof *words->items};
+    return words->whole ? (gk_prefetch_hint){witness, witness->evidence, words->whole,
+                                             words->count * sizeof *words->whole}
+                        : (gk_prefetch_hint){witness, witness->evidence, words->items,
+                                             words->count * sizeof *words->items};
 }
 
 /* Host code: disarm and release. */

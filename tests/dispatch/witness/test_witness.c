@@ -250,7 +250,7 @@ static void replace_last_layer(toy_host *hooked) {
     toy_set_entry(hooked, hooked->hook_context, 3, toy_new(hooked));
 }
 
-Test(witness, a_hole_may_point_into_an_object_that_a_callback_drops) {
+Test(witness, a_residual_may_point_into_an_object_that_a_callback_drops) {
     toy_object *model = host->hook_context = new_tree(host, 1);
     toy_require(host, toy_source(host, host->scope, &toy_entry, 0), &toy_hooked, 0);
     gk_source *plain =

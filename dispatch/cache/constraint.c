@@ -1,6 +1,6 @@
-#include "dispatch/cache/demand.h"
+#include "dispatch/cache/constraint.h"
 
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 #include "guards/expr.h"
 
 static size_t rank_of(const gk_check *check) {
@@ -34,9 +34,9 @@ static uint64_t bits_of_pattern(const gk_check *check) {
 }
 
 /* What is kept for each source: the hash and steps of the checks so far that the loads through it
- * rely on, and the place of its demand plus one. The checks themselves stand for the base of a
+ * rely on, and the place of its constraint plus one. The checks themselves stand for the base of a
  * root. */
-enum { GATE_HASH, GATE_STEPS, DEMAND };
+enum { GATE_HASH, GATE_STEPS, CONSTRAINT };
 
 static const void *base_of(const gk_checks *checks, const gk_source *source) {
     const gk_source *base = gk_source_base(source);
@@ -63,41 +63,41 @@ static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const void 
 
 static uint32_t steps_of_gate(const gk_pair_map *gates, const void *base) {
     uint64_t steps = gk_pair_map_get(gates, base, GATE_STEPS);
-    return steps < GK_DEMAND_MAX_STEPS ? (uint32_t)steps : GK_DEMAND_MAX_STEPS;
+    return steps < GK_CONSTRAINT_MAX_STEPS ? (uint32_t)steps : GK_CONSTRAINT_MAX_STEPS;
 }
 
 typedef struct listing {
     const gk_checks *checks;
     gk_pair_map gates;
-    gk_demand *demands;
+    gk_constraint *constraints;
     size_t count;
     size_t capacity;
     gk_error *err;
 } listing;
 
-/* Add the way to its source to `demand`, and that to the list. */
-static bool add_demand(listing *list, gk_demand demand) {
+/* Add the way to its source to `constraint`, and that to the list. */
+static bool add_constraint(listing *list, gk_constraint constraint) {
     const gk_checks *checks = list->checks;
-    for (const gk_source *link = demand.source; link && demand.steps <= GK_DEMAND_MAX_STEPS;
-         link = gk_source_base(link)) {
-        demand.gate += gk_pair_map_get(&list->gates, base_of(checks, link), GATE_HASH);
-        demand.steps += 1 + steps_of_gate(&list->gates, base_of(checks, link));
+    for (const gk_source *link = constraint.source;
+         link && constraint.steps <= GK_CONSTRAINT_MAX_STEPS; link = gk_source_base(link)) {
+        constraint.gate += gk_pair_map_get(&list->gates, base_of(checks, link), GATE_HASH);
+        constraint.steps += 1 + steps_of_gate(&list->gates, base_of(checks, link));
     }
     uint64_t *place =
-        gk_pair_map_at(checks->runtime, &list->gates, demand.source, DEMAND, list->err);
-    if (!place || gk_reserve(checks->runtime, &list->demands, &list->capacity, list->count + 1,
-                             sizeof demand, list->err)) {
+        gk_pair_map_at(checks->runtime, &list->gates, constraint.source, CONSTRAINT, list->err);
+    if (!place || gk_reserve(checks->runtime, &list->constraints, &list->capacity, list->count + 1,
+                             sizeof constraint, list->err)) {
         return false;
     }
-    list->demands[list->count] = demand;
+    list->constraints[list->count] = constraint;
     *place = ++list->count;
     return true;
 }
 
-static gk_demand exact_demand(const listing *list, size_t position) {
+static gk_constraint exact_constraint(const listing *list, size_t position) {
     const gk_check *check = gk_checks_at(list->checks, position);
     const gk_source *source = check->sources[0];
-    gk_demand demand = {.source = source, .position = (uint32_t)position};
+    gk_constraint constraint = {.source = source, .position = (uint32_t)position};
     uint64_t bits = gk_source_is_field(source)
                         ? check->test.args[0].as.bits /* A field has one kind. */
                         : gk_key_bits(check->test.args[0]);
@@ -106,21 +106,21 @@ static gk_demand exact_demand(const listing *list, size_t position) {
                             gk_check_dynamic_sizes(check),
                             check->test.args[GK_TENSOR_ARG_INSPECTOR].as.bits};
         bits = bits_of_pattern(check);
-        demand.gate = XXH3_64bits(parts, sizeof parts);
-        demand.steps = 1 + steps_of_gate(&list->gates, source);
+        constraint.gate = XXH3_64bits(parts, sizeof parts);
+        constraint.steps = 1 + steps_of_gate(&list->gates, source);
     }
-    demand.value = gk_key_term(bits, gk_key_factor(source));
-    return demand;
+    constraint.value = gk_key_term(bits, gk_key_factor(source));
+    return constraint;
 }
 
 static bool note_early_check(listing *list, size_t position) {
     const gk_checks *checks = list->checks;
     const gk_check *check = gk_checks_at(checks, position);
     const gk_source *source = check->sources[0];
-    bool is_demand = check->kind == GK_CHECK_IDENTICAL ||
-                     check->test.predicate == &gk_predicate_text || gk_check_is_tensor(check);
-    if (is_demand && !gk_pair_map_get(&list->gates, source, DEMAND) &&
-        !add_demand(list, exact_demand(list, position))) {
+    bool is_constraint = check->kind == GK_CHECK_IDENTICAL ||
+                         check->test.predicate == &gk_predicate_text || gk_check_is_tensor(check);
+    if (is_constraint && !gk_pair_map_get(&list->gates, source, CONSTRAINT) &&
+        !add_constraint(list, exact_constraint(list, position))) {
         return false;
     }
     return add_to_gate(checks, &list->gates, source, check, list->err) &&
@@ -129,22 +129,25 @@ static bool note_early_check(listing *list, size_t position) {
 }
 
 static bool note_range(listing *list, size_t position, const gk_source *source, gk_range range) {
-    /* Its gate differs from that of an exact demand, so that the two are never in one column. */
-    gk_demand widest = {.source = source,
-                        .gate = 1,
-                        .position = (uint32_t)position,
-                        .steps = 1,
-                        .range = {0, INT32_MAX},
-                        .is_range = true};
-    size_t number = list->demands ? gk_pair_map_get(&list->gates, source, DEMAND) : 0;
-    if (!number && !add_demand(list, widest)) {
+    /* Its gate differs from that of an exact constraint, so that the two are never in one column.
+     */
+    gk_constraint widest = {.source = source,
+                            .gate = 1,
+                            .position = (uint32_t)position,
+                            .steps = 1,
+                            .range = {0, INT32_MAX},
+                            .is_range = true};
+    size_t number = list->constraints ? gk_pair_map_get(&list->gates, source, CONSTRAINT) : 0;
+    if (!number && !add_constraint(list, widest)) {
         return false;
     }
-    gk_demand *demand = &list->demands[(number ? number : list->count) - 1];
-    if (demand->is_range) {
-        demand->range.low = range.low > demand->range.low ? range.low : demand->range.low;
-        demand->range.high = range.high < demand->range.high ? range.high : demand->range.high;
-        demand->value = gk_key_term((uint64_t)demand->range.low, gk_key_factor(source));
+    gk_constraint *constraint = &list->constraints[(number ? number : list->count) - 1];
+    if (constraint->is_range) {
+        constraint->range.low =
+            range.low > constraint->range.low ? range.low : constraint->range.low;
+        constraint->range.high =
+            range.high < constraint->range.high ? range.high : constraint->range.high;
+        constraint->value = gk_key_term((uint64_t)constraint->range.low, gk_key_factor(source));
     }
     return true;
 }
@@ -177,7 +180,8 @@ static bool note_expression(listing *list, size_t position) {
     return true;
 }
 
-gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *count, gk_error *err) {
+gk_status gk_constraints_list(const gk_checks *checks, gk_constraint **out, size_t *count,
+                              gk_error *err) {
     listing list = {.checks = checks, .err = err};
     bool fits = true;
     for (size_t i = 0; fits && i < checks->count; i++) {
@@ -185,11 +189,11 @@ gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *coun
                                                          : note_early_check(&list, i);
     }
     gk_pair_map_clear(checks->runtime, &list.gates);
-    *out = list.demands;
+    *out = list.constraints;
     *count = 0;
     for (size_t i = 0; i < list.count; i++) {
-        list.demands[*count] = list.demands[i];
-        *count += list.demands[i].steps <= GK_DEMAND_MAX_STEPS;
+        list.constraints[*count] = list.constraints[i];
+        *count += list.constraints[i].steps <= GK_CONSTRAINT_MAX_STEPS;
     }
     return fits ? GK_OK : GK_ERR_NO_MEMORY;
 }

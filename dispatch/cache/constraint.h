@@ -1,11 +1,11 @@
-/* Demands: what an entry requires that can tell it from others, and what that adds to a hash.
+/* Constraints: what an entry requires that can tell it from others, and what that adds to a hash.
  *
- * A demand is that a source is identical to some value, is a tensor of some shape, or is an integer
- * in some range. Its gate is every check that the reference evaluator runs before it and that it
- * may rely on: those of the source's bases and of their tags, and for a tensor those of the source
- * itself. */
-#ifndef GK_DISPATCH_CACHE_DEMAND_H
-#define GK_DISPATCH_CACHE_DEMAND_H
+ * A constraint is that a source is identical to some value, is a tensor of some shape, or is an
+ * integer in some range. Its gate is every check that the reference evaluator runs before it and
+ * that it may rely on: those of the source's bases and of their tags, and for a tensor those of the
+ * source itself. */
+#ifndef GK_DISPATCH_CACHE_CONSTRAINT_H
+#define GK_DISPATCH_CACHE_CONSTRAINT_H
 
 #include "base/runtime.h"
 #include "dispatch/plan/linear.h"
@@ -16,10 +16,10 @@
 
 #define GK_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
-/* A demand that would add more steps to a key is left to the plan. */
-enum { GK_DEMAND_MAX_STEPS = 128 };
+/* A constraint that would add more steps to a key is left to the plan. */
+enum { GK_CONSTRAINT_MAX_STEPS = 128 };
 
-typedef struct gk_demand {
+typedef struct gk_constraint {
     const gk_source *source;
     /* A hash of the gate, and of what is read of a tensor. Equal hashes are taken for equal gates:
      * a collision could turn the right entry away, but could never make a wrong one hit. */
@@ -29,11 +29,11 @@ typedef struct gk_demand {
     uint32_t steps;    /* No fewer than it adds to a key. */
     gk_range range;    /* Only its low end is hashed. */
     bool is_range;
-} gk_demand;
+} gk_constraint;
 
-/* The first demand on each source of `checks`. The caller frees `*out`, on failure too. */
-GK_NODISCARD gk_status gk_demands_list(const gk_checks *checks, gk_demand **out, size_t *count,
-                                       gk_error *err);
+/* The first constraint on each source of `checks`. The caller frees `*out`, on failure too. */
+GK_NODISCARD gk_status gk_constraints_list(const gk_checks *checks, gk_constraint **out,
+                                           size_t *count, gk_error *err);
 
 static inline const gk_check *gk_checks_at(const gk_checks *checks, size_t position) {
     return &checks->items[checks->order[position]];

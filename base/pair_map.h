@@ -1,7 +1,7 @@
 /* A map from pairs of words to words, for tables that are filled once and dropped whole. It is
  * flat because recording a model makes tens of thousands of entries within a millisecond. */
-#ifndef GK_DISPATCH_PAIR_MAP_H
-#define GK_DISPATCH_PAIR_MAP_H
+#ifndef GK_BASE_PAIR_MAP_H
+#define GK_BASE_PAIR_MAP_H
 
 #include "base/runtime.h"
 

@@ -1,4 +1,4 @@
-#include "dispatch/pair_map.h"
+#include "base/pair_map.h"
 
 static gk_pair_entry *probe(const gk_pair_map *map, const void *first, uint64_t second) {
     for (size_t at = gk_hash_pair((uintptr_t)first, second);; at++) {
