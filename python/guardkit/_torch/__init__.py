@@ -1,1 +1,1 @@
-"""What guardkit assumes about the running PyTorch and CPython, and how it makes sure."""
+"""What guardkit assumes about the running PyTorch, and how it makes sure."""

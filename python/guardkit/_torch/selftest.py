@@ -1,26 +1,20 @@
-"""Confirms, in the running process, each private fact that the C code relies on."""
+"""Confirms, in the running process, each private fact about PyTorch that the C code relies on."""
 
 import contextlib
 import dataclasses
 import functools
-import sys
-import sysconfig
+import operator
 import threading
-import types
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from guardkit import _guards
+from guardkit import _cpython, _guards
+from guardkit._cpython import SelfTestError as SelfTestError
+from guardkit._cpython import expect
 from guardkit._torch import layout
 
 OLDEST_TORCH = (2, 11)
-_WARM_CHECKS = 4
-
-
-class SelfTestError(RuntimeError):
-    pass
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,16 +38,10 @@ class Results:
         return bool(self.witness) and not self.witness_obstacle
 
 
-def _expect(condition: object, what: str) -> None:
-    if not condition:
-        raise SelfTestError(what)
-
-
 def _versions() -> None:
-    _expect(sys.implementation.name == "cpython", "this Python is not CPython")
-    _expect(not sysconfig.get_config_var("Py_GIL_DISABLED"), "this Python is free-threaded")
+    _cpython.require_supported()
     version = tuple(int(part) for part in str(torch.__version__).split(".")[:2])
-    _expect(version >= OLDEST_TORCH, f"PyTorch {torch.__version__} is older than 2.11")
+    expect(version >= OLDEST_TORCH, f"PyTorch {torch.__version__} is older than 2.11")
 
 
 def _wrapper(**policy: Any) -> torch.Tensor:
@@ -76,19 +64,19 @@ def _tensor_fields() -> None:
     for tensor in (leaf, leaf.detach(), leaf * 2, leaf[1:].t(), leaf.half(), deep, meta):
         keys = torch._C._dispatch_keys(tensor).raw_repr()
         truth = (tensor.shape, tensor.stride(), tensor.storage_offset(), keys, tensor.requires_grad)
-        _expect(_guards.tensor_fields(tensor) == truth, "a tensor's fields were misread")
+        expect(_guards.tensor_fields(tensor) == truth, "a tensor's fields were misread")
 
     dtypes = (torch.float32, torch.float16, torch.bfloat16, torch.int64, torch.bool)
     codes = {traits(leaf.detach().to(dtype), found.dtype_mask) for dtype in dtypes}
-    _expect(len(codes) == len(dtypes), "a tensor's dtype was not found")
-    _expect(traits(leaf, found.device_mask) != traits(meta, found.device_mask), "nor its device")
-    _expect(_guards.tensor_fields(_wrapper()) is None, "a subclass was taken for plain")
+    expect(len(codes) == len(dtypes), "a tensor's dtype was not found")
+    expect(traits(leaf, found.device_mask) != traits(meta, found.device_mask), "nor its device")
+    expect(_guards.tensor_fields(_wrapper()) is None, "a subclass was taken for plain")
     for policy in (
         {"dispatch_sizes_strides_policy": "strides"},
         {"dispatch_sizes_strides_policy": "sizes"},
         {"dispatch_device": True},
     ):
-        _expect(traits(_wrapper(**policy), found.custom_mask), f"{policy} leaves no mark")
+        expect(traits(_wrapper(**policy), found.custom_mask), f"{policy} leaves no mark")
 
 
 def _is_unhooked() -> bool:
@@ -102,12 +90,12 @@ def _thread_state() -> None:
     trace.guard([scope], "lambda", (lambda _: torch._C._is_torch_function_all_disabled(),), None)
     trace.guard([scope], "saved_tensors_hooks", (lambda _: _is_unhooked(),), None)
     check = trace.finish(False, False)
-    _expect(check({}), "torch functions could not be turned off")
+    expect(check({}), "torch functions could not be turned off")
     with torch.autograd.graph.saved_tensors_hooks(id, id):  # type: ignore[arg-type]
-        _expect(not check({}), "hooks for saved tensors went unseen")
-    _expect(torch._C._is_torch_function_enabled(), "torch functions stayed off")
+        expect(not check({}), "hooks for saved tensors went unseen")
+    expect(torch._C._is_torch_function_enabled(), "torch functions stayed off")
     with torch.overrides.BaseTorchFunctionMode():
-        _expect(not check({}), "a torch function mode went unseen")
+        expect(not check({}), "a torch function mode went unseen")
 
     asked: list[object] = []
     trace = _guards.Trace()
@@ -117,71 +105,15 @@ def _thread_state() -> None:
     for mode in (contextlib.nullcontext, contextlib.nullcontext, torch.inference_mode):
         with mode():
             check(tensor)  # type: ignore[arg-type]
-    _expect(len(asked) == 2, "the thread's dispatch keys were misread")
-
-
-def _expect_noticed(what: str, target: object, change: Callable[[], object]) -> None:
-    """`change` makes `target.value` other than 1, and a witness of that must not outlive it."""
-    trace = _guards.Trace()
-    value = trace.source(
-        trace.source(None, "constant", (target,), "x"), "attribute", ("value",), ""
-    )
-    trace.guard([value], "singleton", (1,), None)
-    check, hits = trace.finish(True, False), _guards.totals()[0]
-    _expect(all(check({}) for _ in range(_WARM_CHECKS)), f"{what} could not be checked")
-    _expect(_guards.totals()[0] > hits, f"{what} could not be witnessed")
-    change()
-    _expect(not check({}), f"this Python does not report a change to {what}")
-
-
-def _dict_watchers() -> None:
-    _guards.watch_dicts()
-
-    def store(target: Any, value: int) -> None:
-        target.value = value
-
-    def instance() -> Any:
-        made = type("Probe", (), {})()
-        for _ in range(100):  # Enough for the interpreter to specialize the store.
-            store(made, 1)
-        return made
-
-    inline, module = instance(), types.ModuleType("probe")
-    _expect_noticed("an inline attribute", inline, lambda: store(inline, 2))
-    for _ in range(100):
-        store(inline, 1)
-    _expect_noticed("an attribute in a dict", inline, lambda: store(inline, 2))
-    store(inline, 1)
-    _expect_noticed("a deleted attribute", inline, lambda: delattr(inline, "value"))
-    store(inline, 1)
-    _expect_noticed("a whole __dict__", inline, lambda: setattr(inline, "__dict__", {}))
-    vars(module)["value"] = 1
-    _expect_noticed("a global", module, lambda: exec("global value; value = 2", vars(module)))
-
-
-def _type_tags() -> None:
-    base = type("Base", (), {"value": 1})
-    inheritor = type("Derived", (base,), {})()
-    _expect_noticed("a base class", inheritor, lambda: setattr(base, "value", 2))
-
-
-def _run_until_failure(*tests: Callable[[], None]) -> dict[str, str | None]:
-    outcomes: dict[str, str | None] = {}
-    for test in tests:
-        name = test.__name__.strip("_").replace("_", " ")
-        try:
-            test()
-        except Exception as error:
-            return {**outcomes, name: f"the self-test of {name} failed: {error}"}
-        outcomes[name] = None
-    return outcomes
+    expect(len(asked) == 2, "the thread's dispatch keys were misread")
 
 
 def _run_all() -> Results:
-    plan = _run_until_failure(_versions, _tensor_fields, _thread_state)
-    has_watchers = sys.version_info >= (3, 12) and not any(plan.values())
-    witness = _run_until_failure(_dict_watchers, _type_tags) if has_watchers else {}
-    return Results(plan, witness, _guards.totals())
+    before = _guards.totals()
+    plan = _cpython.run_until_failure(_versions, _tensor_fields, _thread_state)
+    witness = {} if any(plan.values()) else _cpython.witness_outcomes()
+    hits, runs, misses = map(operator.sub, _guards.totals(), before)
+    return Results(plan, witness, (hits, runs, misses))
 
 
 @functools.cache

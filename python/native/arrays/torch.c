@@ -26,7 +26,7 @@ static _Thread_local struct {
     const uint64_t *hook_stack;
 } own;
 
-void gkpy_torch_read_thread_keys(void) {
+static void read_thread_keys(void) {
     if (!own.keys) {
         own.keys = dlsym(library, thread_keys_symbol);
     }
@@ -48,6 +48,13 @@ int gkpy_torch_suspend_functions(void) {
 
 void gkpy_torch_resume_functions(int suspended) {
     set_disabled_state(suspended);
+}
+
+bool gkpy_require_torch(void) {
+    if (!gkpy_torch.tensor_base) {
+        PyErr_SetString(PyExc_RuntimeError, "bind_torch() must be called first");
+    }
+    return gkpy_torch.tensor_base;
 }
 
 static bool resolve(const char *symbol, void *pointer) {
@@ -97,5 +104,7 @@ PyObject *gkpy_bind_torch(PyObject *module, PyObject *args) {
     GKPY_TORCH_LAYOUT(GKPY_ROW)
 #undef GKPY_ROW
     gkpy_torch.tensor_base = (PyTypeObject *)Py_NewRef(tensor_base);
+    gkpy_host.thread_hooks = (gkpy_thread_hooks){read_thread_keys, gkpy_torch_suspend_functions,
+                                                 gkpy_torch_resume_functions};
     Py_RETURN_NONE;
 }

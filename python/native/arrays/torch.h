@@ -38,7 +38,7 @@ typedef struct gkpy_torch_state {
      * witness can compare it as it would any other memory. */
     gkpy_thread_keys thread_keys;
     gkpy_torch_layout layout;
-    PyTypeObject *tensor_base;
+    PyTypeObject *tensor_base; /* NULL until PyTorch is bound. */
     bool (*requires_grad)(const void *impl);
     int64_t (*function_mode_count)(void);
 } gkpy_torch_state;
@@ -48,7 +48,8 @@ extern gkpy_torch_state gkpy_torch;
 /* bind_torch(path of torch._C, TensorBase, layout) */
 PyObject *gkpy_bind_torch(PyObject *module, PyObject *args);
 
-void gkpy_torch_read_thread_keys(void);
+/* Whether bind_torch() has succeeded, and else raise. Nothing else here may be used before. */
+bool gkpy_require_torch(void);
 
 /* Whether this thread is inside saved_tensors_hooks(). */
 bool gkpy_torch_has_saved_tensors_hooks(void);

@@ -1,9 +1,7 @@
 #include "accessors.h"
 
-#include "arrays/torch.h"
 #include "attributes.h"
 #include "dicts.h"
-#include "purity/pure_call.h"
 
 static gk_verdict lend(PyObject *borrowed, gk_value *out) {
     return gkpy_loaded(Py_XNewRef(borrowed), out);
@@ -236,15 +234,6 @@ GKPY_LOAD(load_referent) {
     return gkpy_loaded(target ? target : Py_NewRef(Py_None), out);
 }
 
-/* The operand is TensorBase's descriptor, so that no override is consulted. */
-GKPY_LOAD(load_grad) {
-    PyObject *descriptor = gkpy_object(step->operand);
-    int suspended = gkpy_torch_suspend_functions();
-    PyObject *grad = Py_TYPE(descriptor)->tp_descr_get(descriptor, gkpy_object(base), NULL);
-    gkpy_torch_resume_functions(suspended);
-    return gkpy_loaded(grad, out);
-}
-
 GKPY_LOAD(load_applied) {
     return load_by(PyObject_CallOneArg, gkpy_object(step->operand), gkpy_object(base), out);
 }
@@ -268,6 +257,31 @@ GKPY_PROVE_LOAD(prove_called) {
            proved(value, out);
 }
 
+/* The next load gives a number for an expression, and never misses. Where it cannot vouch for the
+ * number it gives none, which leaves the expression to Python. */
+
+static gk_value number_of(PyObject *object) {
+    if (PyLong_CheckExact(object)) {
+        int overflow = 0;
+        long long integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+        return overflow ? gk_value_none() : gk_value_int(integer);
+    }
+    if (PyBool_Check(object)) {
+        return gk_value_bool(object == Py_True);
+    }
+    return PyFloat_CheckExact(object) ? gk_value_float(PyFloat_AS_DOUBLE(object)) : gk_value_none();
+}
+
+GKPY_LOAD(load_number) {
+    *out = number_of(gkpy_object(base));
+    return GK_PASS;
+}
+
+GKPY_PROVE_LOAD(prove_number) {
+    *out = number_of(gkpy_object(base));
+    return gkpy_prove_scalar(recorder, gkpy_object(base));
+}
+
 #define PROVABLE(name, operand) GKPY_ACCESSOR(#name, operand, load_##name, prove_##name)
 
 const gkpy_accessor gkpy_object_accessors[] = {
@@ -289,7 +303,7 @@ const gkpy_accessor gkpy_object_accessors[] = {
     PROVABLE(kwdefaults, ""),
     PROVABLE(applied, "o"),
     PROVABLE(called, ""),
+    PROVABLE(number, ""),
     GKPY_ACCESSOR("referent", "", load_referent, NULL),
-    GKPY_ACCESSOR("grad", "d", load_grad, NULL),
     GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
 };

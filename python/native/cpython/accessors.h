@@ -1,4 +1,5 @@
-/* The sorts of source in a Dynamo guard tree. Each has the meaning of Dynamo's accessor. */
+/* An accessor is a kind of source: one step from a Python object to another value, such as reading
+ * an attribute. Each is a row of a table, with a function that loads and one that proves. */
 #ifndef GKPY_ACCESSORS_H
 #define GKPY_ACCESSORS_H
 
@@ -9,9 +10,8 @@ typedef struct gkpy_accessor {
     const char *operand; /* How to convert it: see gkpy_convert_operands(). */
 } gkpy_accessor;
 
-/* Each ends with a row that has no name. */
+/* A table ends with a row that has no name. */
 extern const gkpy_accessor gkpy_object_accessors[];
-extern const gkpy_accessor gkpy_number_accessors[];
 
 #define GKPY_ACCESSOR(label, operand, loader, prover) \
     { {.size = sizeof(gk_source_type), .name = label, .load = loader, .prove = prover}, operand }

@@ -1,7 +1,6 @@
 #include "attributes.h"
 
 #include "dicts.h"
-#include "purity/pure_call.h"
 
 /* CPython does not export these, so they are read off classes that are made for the purpose. */
 static getattrofunc hooked_lookup;     /* Of a class with __getattr__. */

@@ -1,11 +1,20 @@
 #include "host.h"
 
-#include "arrays/torch.h"
-
 #include <malloc.h>
 
-gkpy_host_state gkpy_host;
-PyObject *gkpy_disagreement_error;
+static void refresh_nothing(void) {
+}
+
+static int suspend_nothing(void) {
+    return 0;
+}
+
+static void resume_nothing(int suspended) {
+    (void)suspended;
+}
+
+gkpy_host_state gkpy_host = {.thread_hooks = {refresh_nothing, suspend_nothing, resume_nothing}};
+static PyObject *disagreement_error;
 
 static void retain(void *host, gk_value object) {
     (void)host;
@@ -36,12 +45,14 @@ static void *reallocate(void *allocator, void *block, size_t size) {
     return resized;
 }
 
-PyObject *gkpy_allocated_bytes(PyObject *module, PyObject *unused) {
+static PyObject *get_allocated_bytes(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     return PyLong_FromSize_t(allocated_bytes);
 }
 
-int gkpy_host_init(void) {
+int gkpy_host_init(PyObject *module) {
+    static PyMethodDef functions[] = {{"allocated_bytes", get_allocated_bytes, METH_NOARGS, NULL},
+                                      {NULL, NULL, 0, NULL}};
     gk_error err = GK_ERROR_INIT;
     gk_runtime_options options = {
         .size = sizeof options, .reallocate = reallocate, .retain = retain, .release = release};
@@ -49,15 +60,17 @@ int gkpy_host_init(void) {
         gkpy_raise(&err);
         return -1;
     }
-    gkpy_disagreement_error = PyErr_NewExceptionWithDoc(
+    disagreement_error = PyErr_NewExceptionWithDoc(
         "guardkit.DisagreementError", "In verify mode, two evaluators gave different verdicts.",
         PyExc_RuntimeError, NULL);
-    return gkpy_disagreement_error ? 0 : -1;
+    return PyModule_AddObjectRef(module, "DisagreementError", disagreement_error) < 0
+               ? -1
+               : PyModule_AddFunctions(module, functions);
 }
 
 PyObject *gkpy_raise(gk_error *err) {
     PyObject *type = err->status == GK_ERR_NO_MEMORY      ? PyExc_MemoryError
-                     : err->status == GK_ERR_DISAGREEMENT ? gkpy_disagreement_error
+                     : err->status == GK_ERR_DISAGREEMENT ? disagreement_error
                                                           : PyExc_ValueError;
     PyErr_Format(type, "%s", err->message);
     gk_error_clear(err);
@@ -67,16 +80,16 @@ PyObject *gkpy_raise(gk_error *err) {
 void gkpy_note_effects(void) {
     gkpy_host.effects++;
     gkpy_host.thread = pthread_self();
-    gkpy_torch_read_thread_keys();
+    gkpy_host.thread_hooks.refresh();
 }
 
 int gkpy_enter_user_code(void) {
-    return gkpy_torch_suspend_functions();
+    return gkpy_host.thread_hooks.suspend();
 }
 
 void gkpy_leave_user_code(int entered) {
     PyErr_Clear();
-    gkpy_torch_resume_functions(entered);
+    gkpy_host.thread_hooks.resume(entered);
     gkpy_note_effects();
 }
 

@@ -8,29 +8,35 @@
 
 #include <pthread.h>
 
+/* What a check does for a tensor framework that keeps state per thread. The defaults do nothing. */
+typedef struct gkpy_thread_hooks {
+    /* Copy this thread's state to where guards read it. Called whenever it may have changed. */
+    void (*refresh)(void);
+    /* Turn off the framework's overrides while user code runs, and turn them back to what
+     * `suspend` returned. */
+    int (*suspend)(void);
+    void (*resume)(int suspended);
+} gkpy_thread_hooks;
+
 typedef struct gkpy_host_state {
     /* Rises at the start of each check, and whenever Python code may have run. What is learnt
      * about mutable objects stays true for as long as this is unchanged. */
     uint64_t effects;
-    pthread_t thread;    /* The last to have noted effects. */
+    pthread_t thread; /* The last to have noted effects. */
+    gkpy_thread_hooks thread_hooks;
     gk_runtime *runtime; /* Never destroyed: entries outlive modules at exit. */
     gk_watches *watches; /* NULL until dicts can be watched. */
 } gkpy_host_state;
 
 extern gkpy_host_state gkpy_host;
 
-int gkpy_host_init(void);
-
-/* allocated_bytes(): what the library holds now. */
-PyObject *gkpy_allocated_bytes(PyObject *module, PyObject *unused);
+int gkpy_host_init(PyObject *module);
 
 /* Raise the exception for `err`, clear it, and return NULL. */
 PyObject *gkpy_raise(gk_error *err);
 
-extern PyObject *gkpy_disagreement_error;
-
-/* Bracket whatever may run Python code. Inside, torch functions are off, as they are for all of
- * Dynamo's guards but the root's. Leaving also drops any exception: to Dynamo, that is a miss. */
+/* Bracket whatever may run Python code. Inside, the framework's overrides are suspended. Leaving
+ * drops any exception, since a guard that raises is a guard that misses. */
 int gkpy_enter_user_code(void);
 void gkpy_leave_user_code(int entered);
 
@@ -38,7 +44,7 @@ void gkpy_leave_user_code(int entered);
 void gkpy_note_effects(void);
 
 /* Call after a lookup that was expected to run no Python code. The __eq__ of a colliding key, or a
- * warning, may have let another thread check meanwhile, and leave its dispatch keys behind. */
+ * warning, may have let another thread check meanwhile, and leave its state behind. */
 static inline void gkpy_resume_thread(void) {
     if (!pthread_equal(gkpy_host.thread, pthread_self())) {
         gkpy_note_effects();

@@ -1,10 +1,9 @@
-/* Guards on one Python object. Where an argument is called `ask`, it is Dynamo's own leaf, which
- * decides whatever is not plain. */
+/* Guards on one Python object. Where an argument is called `ask`, it is the same guard as a Python
+ * callable, which decides the cases that the C code does not know. */
 #include "leaves.h"
 
 #include "attributes.h"
 #include "dicts.h"
-#include "purity/pure_call.h"
 
 #include <math.h>
 
@@ -18,8 +17,7 @@ gk_status gkpy_create_predicate(gk_builder *builder, gk_guard *guard, gk_error *
     return gk_builder_require_predicate(builder, &leaf->predicate, &source, 1, args, count, err);
 }
 
-/* ---- Identity. As in Dynamo, an address is not kept alive: its death invalidates the entry. ----
- */
+/* ---- Identity. An address is not kept alive: the front-end drops the entry when it dies. ---- */
 
 static gk_status create_present(gk_builder *builder, gk_guard *guard, gk_error *err) {
     return gk_builder_require_present(builder, gk_guard_source(guard), err);
@@ -59,7 +57,7 @@ GKPY_PROVE_TEST(prove_not_none) {
 
 typedef enum likeness { UNSURE, ALIKE, UNLIKE } likeness;
 
-/* Versions of PyTorch differ on the zeros and the NaNs of floats, and on nothing else here. */
+/* Front-ends differ on the zeros and the NaNs of floats, so those are left to `ask`. */
 static likeness compare_scalars(PyObject *value, PyObject *expected) {
     if (!Py_IS_TYPE(value, Py_TYPE(expected)) || !gkpy_is_scalar(value)) {
         return UNSURE;
@@ -75,7 +73,7 @@ static likeness compare_scalars(PyObject *value, PyObject *expected) {
 }
 
 /* Whether two items are surely equal. `recorder` may be NULL. `expected` is a part of the guard,
- * and only its outermost list, which Dynamo has copied, may be taken to be unchanging. */
+ * and only its outermost list, which the front-end has copied, may be taken to be unchanging. */
 static bool are_alike(gk_recorder *recorder, PyObject *value, PyObject *expected, int depth) {
     enum { MAX_DEPTH = 8 };
     if (value == expected) {
@@ -190,7 +188,7 @@ GKPY_PROVE_TEST(prove_set_contains) {
 
 /* ---- Attributes. A lookup that raises anything at all counts as absent. ---- */
 
-static bool lacks_attribute(PyObject *object, PyObject *name) {
+bool gkpy_lacks_attribute(PyObject *object, PyObject *name) {
     PyObject *value = NULL;
     bool is_quiet = gkpy_lookup_is_quiet(Py_TYPE(object)->tp_getattro, object, name);
     int entered = is_quiet ? 0 : gkpy_enter_user_code();
@@ -206,28 +204,13 @@ static bool lacks_attribute(PyObject *object, PyObject *name) {
 }
 
 GKPY_TEST(test_no_attribute) {
-    return gkpy_verdict(lacks_attribute(SUBJECT, gkpy_object(test->args[0])));
+    return gkpy_verdict(gkpy_lacks_attribute(SUBJECT, gkpy_object(test->args[0])));
 }
 
 GKPY_PROVE_TEST(prove_no_attribute) {
     PyObject *value = NULL;
     return gkpy_prove_attribute(recorder, SUBJECT, gkpy_object(test->args[0]), &value) ==
            GKPY_ABSENT;
-}
-
-static bool has_no_dict(PyObject *object) {
-    PyObject **dict = _PyObject_GetDictPtr(object);
-    return dict && !*dict;
-}
-
-/* (name, ask): a tensor without the attribute that marks its dimensions passes. */
-GKPY_TEST(test_marking) {
-    PyObject *name = gkpy_object(test->args[0]);
-    bool is_bare = Py_TYPE(SUBJECT)->tp_getattro == PyObject_GenericGetAttr &&
-                   !_PyType_Lookup(Py_TYPE(SUBJECT), name) && has_no_dict(SUBJECT);
-    return is_bare || lacks_attribute(SUBJECT, name)
-               ? GK_PASS
-               : gkpy_ask(gkpy_object(test->args[1]), SUBJECT);
 }
 
 /* ---- Python predicates ---- */
@@ -260,7 +243,6 @@ const gkpy_leaf gkpy_value_leaves[] = {
     PROVABLE(dict_contains, "ki"),
     PROVABLE(set_contains, "ki"),
     PROVABLE(no_attribute, "n"),
-    GKPY_LEAF("marking", "no", test_marking, prove_no_attribute),
     PROVABLE(lambda, "o"),
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };

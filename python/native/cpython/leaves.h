@@ -1,4 +1,5 @@
-/* The sorts of guard in a Dynamo guard tree. Each has the meaning of Dynamo's leaf. */
+/* A leaf is a kind of guard on Python objects, such as a test of their type. Each is a row of a
+ * table, with a function that tests and one that proves. */
 #ifndef GKPY_LEAVES_H
 #define GKPY_LEAVES_H
 
@@ -10,11 +11,12 @@ typedef struct gkpy_leaf {
     const char *arguments; /* How to convert them: see gkpy_convert_operands(). */
 } gkpy_leaf;
 
-/* Each ends with a row that has no name. */
+/* A table ends with a row that has no name. */
 extern const gkpy_leaf gkpy_value_leaves[];
-extern const gkpy_leaf gkpy_ambient_leaves[];
-extern const gkpy_leaf gkpy_tensor_leaves[];
 extern const gkpy_leaf gkpy_relation_leaves[];
+
+/* Whether getattr(object, name) raises anything at all. It may run user code. */
+bool gkpy_lacks_attribute(PyObject *object, PyObject *name);
 
 /* Lowers a guard to its leaf's predicate. */
 gk_status gkpy_create_predicate(gk_builder *builder, gk_guard *guard, gk_error *err);

@@ -1,7 +1,5 @@
 #include "operands.h"
 
-#include "dynamo/tensor_match.h"
-
 static int convert_node(PyObject *pair, gk_expr_node *node) {
     static const char *const names[] = {
 #define GKPY_ROW(name, arity, spelling) #name,
@@ -39,26 +37,20 @@ static PyObject *convert_expression(PyObject *list) {
     return bytes;
 }
 
-static PyTypeObject *required_type(char letter) {
-    switch (letter) {
-    case 'n':
-        return &PyUnicode_Type;
-    case 't':
-        return &gkpy_tensor_match_type;
-    case 'd':
-        return &PyGetSetDescr_Type;
-    case 'm':
-        return &PyDict_Type;
-    case 'e':
-        return &PyList_Type;
-    default:
-        return NULL;
-    }
+static PyTypeObject *required_types['z' + 1] = {
+    ['d'] = &PyGetSetDescr_Type,
+    ['e'] = &PyList_Type,
+    ['m'] = &PyDict_Type,
+    ['n'] = &PyUnicode_Type,
+};
+
+void gkpy_add_operand_type(char letter, PyTypeObject *type) {
+    required_types[(size_t)letter] = type;
 }
 
 /* Returns a new reference to whatever `out` borrows. */
 static PyObject *convert(char letter, PyObject *given, gk_value *out) {
-    PyTypeObject *type = required_type(letter);
+    PyTypeObject *type = required_types[(size_t)letter];
     if (type && !Py_IS_TYPE(given, type)) {
         return PyErr_Format(PyExc_TypeError, "an operand is a %s, not a %s",
                             Py_TYPE(given)->tp_name, type->tp_name);

@@ -2,6 +2,9 @@
 
 #include "dicts.h"
 
+gkpy_finding (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
+                                size_t count, PyObject **out);
+
 static bool is_pinned(const gk_recorder *recorder, const void *object) {
     return gk_recorder_standing(recorder, object) == GK_STANDING_PINNED;
 }

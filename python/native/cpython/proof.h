@@ -62,6 +62,11 @@ static inline bool gkpy_is_scalar(PyObject *object) {
 /* The object is a scalar, and keeps its value. */
 bool gkpy_prove_scalar(gk_recorder *recorder, PyObject *object);
 
+/* callable(*args). A lookup may call a property, whose code makes lookups in turn. So this points
+ * up to the interpreter in purity/, which sets it when the module is loaded. */
+extern gkpy_finding (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
+                                       PyObject *const *args, size_t count, PyObject **out);
+
 /* Take over a new reference to an immutable object that a proof made. NULL if that is NULL. */
 PyObject *gkpy_adopt(gk_recorder *recorder, PyObject *reference);
 

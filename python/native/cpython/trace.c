@@ -1,10 +1,6 @@
 #include "trace.h"
 
-#include "accessors.h"
-#include "arrays/torch.h"
 #include "checker.h"
-#include "dynamo/strict.h"
-#include "leaves.h"
 #include "operands.h"
 
 static const char source_capsule[] = "guardkit.Source";
@@ -20,9 +16,6 @@ static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     PyObject *earlier = NULL;
     if (!PyArg_ParseTuple(args, "|O!", &gkpy_checker_type, &earlier)) {
         return NULL;
-    }
-    if (!gkpy_torch.tensor_base) {
-        return PyErr_Format(PyExc_RuntimeError, "bind_torch() must be called first");
     }
     gk_error err = GK_ERROR_INIT;
     trace *self = (trace *)type->tp_alloc(type, 0);
@@ -41,42 +34,96 @@ static void trace_dealloc(PyObject *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-static const gk_source_type *find_accessor(const char *kind, const char **operand) {
-    static const gkpy_accessor *const tables[] = {gkpy_object_accessors, gkpy_number_accessors};
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
-        for (const gkpy_accessor *row = tables[i]; row->type.name; row++) {
-            if (strcmp(row->type.name, kind) == 0) {
-                *operand = row->operand;
-                return &row->type;
-            }
-        }
+gk_tracing_context *gkpy_trace_context(PyObject *object) {
+    return ((trace *)object)->context;
+}
+
+/* The rows of all tables of one sort. */
+typedef struct registry {
+    const char *noun;
+    size_t count;
+    struct {
+        const char *name;
+        const void *row;
+        gkpy_precondition is_ready;
+    } kinds[128];
+} registry;
+
+static registry accessors = {.noun = "source"};
+static registry leaves = {.noun = "guard"};
+
+static size_t index_of(const registry *known, const char *name) {
+    size_t index = 0;
+    while (index < known->count && strcmp(known->kinds[index].name, name) != 0) {
+        index++;
     }
+    return index;
+}
+
+static int add_kind(registry *known, const char *name, const void *row,
+                    gkpy_precondition is_ready) {
+    size_t index = index_of(known, name);
+    if (index < known->count || index == Py_ARRAY_LENGTH(known->kinds)) {
+        PyErr_Format(PyExc_SystemError, "the %s %s exists already, or is one too many", known->noun,
+                     name);
+        return -1;
+    }
+    known->kinds[index].name = name;
+    known->kinds[index].row = row;
+    known->kinds[index].is_ready = is_ready;
+    known->count++;
+    return 0;
+}
+
+static const void *find_kind(const registry *known, const char *name) {
+    size_t index = index_of(known, name);
+    if (index == known->count) {
+        return PyErr_Format(PyExc_ValueError, "there is no %s of the kind %s", known->noun, name);
+    }
+    gkpy_precondition is_ready = known->kinds[index].is_ready;
+    return !is_ready || is_ready() ? known->kinds[index].row : NULL;
+}
+
+int gkpy_add_accessors(const gkpy_accessor *rows, gkpy_precondition is_ready) {
+    while (rows->type.name && add_kind(&accessors, rows->type.name, rows, is_ready) == 0) {
+        rows++;
+    }
+    return rows->type.name ? -1 : 0;
+}
+
+int gkpy_add_leaves(const gkpy_leaf *rows, gkpy_precondition is_ready) {
+    while (rows->type.name && add_kind(&leaves, rows->type.name, rows, is_ready) == 0) {
+        rows++;
+    }
+    return rows->type.name ? -1 : 0;
+}
+
+const gkpy_accessor *gkpy_find_accessor(const char *kind) {
+    return find_kind(&accessors, kind);
+}
+
+const gkpy_leaf *gkpy_find_leaf(const char *kind) {
+    return find_kind(&leaves, kind);
+}
+
+/* The two roots are the library's own, and every other source is an accessor. */
+static const gk_source_type *find_source_type(const char *kind, const char **operand) {
     bool is_scope = strcmp(kind, "scope") == 0;
     if (is_scope || strcmp(kind, "constant") == 0) {
         *operand = is_scope ? "" : "o";
         return is_scope ? &gk_source_type_scope : &gk_source_type_constant;
     }
-    PyErr_Format(PyExc_ValueError, "there is no source of the kind %s", kind);
-    return NULL;
+    const gkpy_accessor *row = gkpy_find_accessor(kind);
+    *operand = row ? row->operand : NULL;
+    return row ? &row->type : NULL;
 }
 
-static const gkpy_leaf *find_leaf(const char *kind) {
-    static const gkpy_leaf *const tables[] = {gkpy_value_leaves, gkpy_tensor_leaves,
-                                              gkpy_relation_leaves, gkpy_ambient_leaves,
-                                              gkpy_strict_leaves};
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
-        for (const gkpy_leaf *row = tables[i]; row->type.name; row++) {
-            if (strcmp(row->type.name, kind) == 0) {
-                return row;
-            }
-        }
-    }
-    PyErr_Format(PyExc_ValueError, "there is no guard of the kind %s", kind);
-    return NULL;
+gk_source *gkpy_unwrap_source(PyObject *capsule) {
+    return PyCapsule_GetPointer(capsule, source_capsule);
 }
 
 static void release_source(PyObject *capsule) {
-    gk_source_release(PyCapsule_GetPointer(capsule, source_capsule));
+    gk_source_release(gkpy_unwrap_source(capsule));
 }
 
 static PyObject *create_source(const gk_source_spec *spec) {
@@ -101,8 +148,8 @@ static PyObject *trace_source(PyObject *self, PyObject *args) {
     const char *format = NULL;
     gk_source_spec spec = {.size = sizeof spec};
     if (!PyArg_ParseTuple(args, "OsO!U", &base, &kind, &PyTuple_Type, &operands, &name) ||
-        (base != Py_None && !(spec.base = PyCapsule_GetPointer(base, source_capsule))) ||
-        !(spec.type = find_accessor(kind, &format))) {
+        (base != Py_None && !(spec.base = gkpy_unwrap_source(base))) ||
+        !(spec.type = find_source_type(kind, &format))) {
         return NULL;
     }
     spec.kind = spec.type == &gk_source_type_constant ? GK_SOURCE_GLOBAL : GK_SOURCE_LOCAL;
@@ -143,7 +190,7 @@ static gk_source **unwrap_sources(PyObject *list) {
         PyErr_NoMemory();
     }
     for (Py_ssize_t i = 0; sources && i < PyList_GET_SIZE(list); i++) {
-        if (!(sources[i] = PyCapsule_GetPointer(PyList_GET_ITEM(list, i), source_capsule))) {
+        if (!(sources[i] = gkpy_unwrap_source(PyList_GET_ITEM(list, i)))) {
             PyMem_Free(sources);
             return NULL;
         }
@@ -160,7 +207,7 @@ static PyObject *trace_guard(PyObject *self, PyObject *args) {
     gk_source **sources = NULL;
     if (!PyArg_ParseTuple(args, "O!sO!O", &PyList_Type, &list, &kind, &PyTuple_Type, &arguments,
                           &stack) ||
-        !(leaf = find_leaf(kind)) || !(sources = unwrap_sources(list))) {
+        !(leaf = gkpy_find_leaf(kind)) || !(sources = unwrap_sources(list))) {
         return NULL;
     }
     gk_value values[GKPY_MAX_OPERANDS];

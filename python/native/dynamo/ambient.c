@@ -1,6 +1,6 @@
 /* Guards on the state of the thread and the process. They see torch functions as the caller left
  * them, and none has a proof. */
-#include "cpython/leaves.h"
+#include "ambient.h"
 
 #include "arrays/torch.h"
 

@@ -4,7 +4,7 @@
 #include "tensor_match.h"
 
 #include "arrays/tensor_fields.h"
-#include "cpython/leaves.h"
+#include "cpython/attributes.h"
 
 #define ANY_EXTENT INT64_MIN
 
@@ -118,7 +118,30 @@ GKPY_PROVE_TEST(prove_tensor) {
     return gkpy_prove_requires_grad(recorder, impl, seen.requires_grad);
 }
 
+static bool has_no_dict(PyObject *object) {
+    PyObject **dict = _PyObject_GetDictPtr(object);
+    return dict && !*dict;
+}
+
+/* (name, ask): a tensor without the attribute that marks its dimensions passes. */
+GKPY_TEST(test_marking) {
+    PyObject *tensor = gkpy_object(values[0]);
+    PyObject *name = gkpy_object(test->args[0]);
+    bool is_bare = Py_TYPE(tensor)->tp_getattro == PyObject_GenericGetAttr &&
+                   !_PyType_Lookup(Py_TYPE(tensor), name) && has_no_dict(tensor);
+    return is_bare || gkpy_lacks_attribute(tensor, name)
+               ? GK_PASS
+               : gkpy_ask(gkpy_object(test->args[1]), tensor);
+}
+
+GKPY_PROVE_TEST(prove_marking) {
+    PyObject *value = NULL;
+    return gkpy_prove_attribute(recorder, gkpy_object(values[0]), gkpy_object(test->args[0]),
+                                &value) == GKPY_ABSENT;
+}
+
 const gkpy_leaf gkpy_tensor_leaves[] = {
+    GKPY_LEAF("marking", "no", test_marking, prove_marking),
     GKPY_LEAF("tensor", "t", test_tensor, prove_tensor),
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };

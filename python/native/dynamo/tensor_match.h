@@ -2,8 +2,9 @@
 #ifndef GKPY_TENSOR_MATCH_H
 #define GKPY_TENSOR_MATCH_H
 
-#include "cpython/host.h"
+#include "cpython/leaves.h"
 
 extern PyTypeObject gkpy_tensor_match_type;
+extern const gkpy_leaf gkpy_tensor_leaves[];
 
 #endif

@@ -133,18 +133,6 @@ static const PyMethodDef *find_definition(const PyMethodDef *table, const char *
     return table;
 }
 
-int gkpy_pure_call_init(void) {
-    PyObject *module = PyImport_ImportModule("builtins");
-    const PyModuleDef *definition = module ? PyModule_GetDef(module) : NULL;
-    for (size_t i = 0; definition && i < Py_ARRAY_LENGTH(builtins); i++) {
-        builtins[i].definition = find_definition(definition->m_methods, builtins[i].name);
-    }
-    dict_get = find_definition(PyDict_Type.tp_methods, "get");
-    Py_XDECREF(module);
-    class_name = module ? PyUnicode_InternFromString("__class__") : NULL;
-    return class_name ? 0 : -1;
-}
-
 /* Make the call with `self` before its arguments. */
 static gkpy_finding call_bound(const call *made, PyObject *self,
                                gkpy_finding (*prove)(const call *), PyObject *function) {
@@ -200,8 +188,8 @@ static gkpy_finding call_class(const call *made, PyObject *class) {
     return GKPY_UNKNOWN;
 }
 
-gkpy_finding gkpy_prove_call(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
-                             size_t count, PyObject **out) {
+static gkpy_finding prove_call(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
+                               size_t count, PyObject **out) {
     call made = {recorder, args, count, out};
     gkpy_prove_type(recorder, callable);
     if (PyFunction_Check(callable)) {
@@ -230,4 +218,17 @@ gkpy_finding gkpy_prove_call(gk_recorder *recorder, PyObject *callable, PyObject
         return gkpy_prove_lookup(recorder, lookup, args[0], args[1], out);
     }
     return GKPY_UNKNOWN;
+}
+
+int gkpy_purity_init(void) {
+    gkpy_prove_call = prove_call;
+    PyObject *module = PyImport_ImportModule("builtins");
+    const PyModuleDef *definition = module ? PyModule_GetDef(module) : NULL;
+    for (size_t i = 0; definition && i < Py_ARRAY_LENGTH(builtins); i++) {
+        builtins[i].definition = find_definition(definition->m_methods, builtins[i].name);
+    }
+    dict_get = find_definition(PyDict_Type.tp_methods, "get");
+    Py_XDECREF(module);
+    class_name = module ? PyUnicode_InternFromString("__class__") : NULL;
+    return class_name ? 0 : -1;
 }

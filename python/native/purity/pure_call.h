@@ -5,11 +5,8 @@
 
 #include "cpython/proof.h"
 
-int gkpy_pure_call_init(void);
-
-/* callable(*args) */
-gkpy_finding gkpy_prove_call(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
-                             size_t count, PyObject **out);
+/* Sets gkpy_prove_call. */
+int gkpy_purity_init(void);
 
 /* Whether `callable`, given one iterable, does nothing with it but take its items. */
 bool gkpy_only_takes_items(PyObject *callable);

@@ -1,30 +1,17 @@
-/* The operands of shape expressions. These loads never miss: where they cannot vouch for a
- * number they give none, which leaves the expression to Python. */
-#include "cpython/accessors.h"
+/* Sources that read a PyTorch tensor. Those that give the operands of shape expressions never miss:
+ * where they cannot vouch for a number they give none, which leaves the expression to Python. */
+#include "tensor_accessors.h"
 
 #include "cpython/attributes.h"
 #include "tensor_fields.h"
 
-static gk_value number_of(PyObject *object) {
-    if (PyLong_CheckExact(object)) {
-        int overflow = 0;
-        long long integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-        return overflow ? gk_value_none() : gk_value_int(integer);
-    }
-    if (PyBool_Check(object)) {
-        return gk_value_bool(object == Py_True);
-    }
-    return PyFloat_CheckExact(object) ? gk_value_float(PyFloat_AS_DOUBLE(object)) : gk_value_none();
-}
-
-GKPY_LOAD(load_number) {
-    *out = number_of(gkpy_object(base));
-    return GK_PASS;
-}
-
-GKPY_PROVE_LOAD(prove_number) {
-    *out = number_of(gkpy_object(base));
-    return gkpy_prove_scalar(recorder, gkpy_object(base));
+/* The operand is TensorBase's descriptor, so that no override is consulted. */
+GKPY_LOAD(load_grad) {
+    PyObject *descriptor = gkpy_object(step->operand);
+    int suspended = gkpy_torch_suspend_functions();
+    PyObject *grad = Py_TYPE(descriptor)->tp_descr_get(descriptor, gkpy_object(base), NULL);
+    gkpy_torch_resume_functions(suspended);
+    return gkpy_loaded(grad, out);
 }
 
 /* The operand of the next two is a dict of TensorBase's own size(), stride() and storage_offset().
@@ -133,8 +120,8 @@ DIMENSION(size)
 DIMENSION(stride)
 DIMENSION(storage_offset)
 
-const gkpy_accessor gkpy_number_accessors[] = {
-    GKPY_ACCESSOR("number", "", load_number, prove_number),
+const gkpy_accessor gkpy_tensor_accessors[] = {
+    GKPY_ACCESSOR("grad", "d", load_grad, NULL),
     GKPY_ACCESSOR("impl", "m", load_impl, prove_impl),
     GKPY_ACCESSOR("size", "i", load_size, prove_size),
     GKPY_ACCESSOR("stride", "i", load_stride, prove_stride),
