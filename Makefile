@@ -11,9 +11,9 @@ FUZZ_PACKAGES := clang libclang-rt-dev
 MATRIX := 3.11-2.11 3.11-2.16 3.12-2.16 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
-STRESS_TESTS := $(patsubst %,tests/python/test_%.py,clauses proofs random_worlds rare_guards upheavals \
-	fake_mode replicate_arguments replicate_structure replicate_tensors report_spelling reports \
-	sharing_values)
+STRESS_TESTS := $(addprefix tests/python/,cpython reports test_fake_mode.py \
+	dynamo/test_clauses.py dynamo/test_rare_guards.py sharing/test_sharing_values.py \
+	$(patsubst %,replicate/test_replicate_%.py,arguments structure tensors))
 
 ifndef PYTHON
 PYTHON := $(CURDIR)/.venv/bin/python
@@ -71,7 +71,7 @@ test-paddle: extension
 		"$(PYTHON)" -m pip install --quiet --no-compile --target build/paddle-$(PYTHON_TAG) \
 			"paddlepaddle>=3.3"
 	PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench:$(CURDIR)/build/paddle-$(PYTHON_TAG)" \
-		"$(PYTHON)" -m pytest tests/python/test_sharing_paddle.py
+		"$(PYTHON)" -m pytest tests/python/sharing/test_sharing_paddle.py
 
 lint: environment
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)

@@ -9,7 +9,7 @@ import torch
 
 from sharing_support import isolated
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture(scope="module")

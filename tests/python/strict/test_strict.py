@@ -25,7 +25,9 @@ from mutations import Scale, add_one_hook, nested, vec
 # Strict mode warns of any guard that it could not add.
 pytestmark = pytest.mark.filterwarnings("error:guardkit")
 
-(STALE_ON_STOCK,) = json.loads(Path(__file__).with_name("stale_on_stock.json").read_text()).values()
+(STALE_ON_STOCK,) = json.loads(
+    (Path(__file__).parents[1] / "stale_on_stock.json").read_text()
+).values()
 BENIGN = mutations.BENIGN | strict_cases.BENIGN
 CASES = {name: mutations.SCENARIOS[name] for name in (*STALE_ON_STOCK, *sorted(mutations.BENIGN))}
 CASES |= strict_cases.SCENARIOS

@@ -11,7 +11,9 @@ import mutations
 from harness import HAS_WITNESSES
 from mutation_causes import CAUSES
 
-(STALE_ON_STOCK,) = json.loads(Path(__file__).with_name("stale_on_stock.json").read_text()).values()
+(STALE_ON_STOCK,) = json.loads(
+    (Path(__file__).parents[1] / "stale_on_stock.json").read_text()
+).values()
 
 # Their guards concern nothing but arguments that are new on every call.
 WITHOUT_STABLE_STATE = {
