@@ -7,8 +7,9 @@ TEST_PACKAGES := libcriterion-dev liblua5.4-dev libtcc-dev lua5.4 valgrind
 LINT_PACKAGES := clang-format clang-tidy git
 FUZZ_PACKAGES := clang libclang-rt-dev
 
-# The pairs of `make matrix`, each as CPython-PyTorch.
-MATRIX := 3.11-2.11 3.11-2.16 3.12-2.16 3.14-2.11 3.14-2.16
+# The pairs of `make matrix`, each as CPython-PyTorch. A patch release is named where it has a
+# fault that later ones lack.
+MATRIX := 3.11-2.11 3.11-2.16 3.12.3-2.14 3.12-2.16 3.13.5-2.14 3.14.0-2.14 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
 STRESS_TESTS := $(addprefix tests/python/,cpython reports test_fake_mode.py \
