@@ -1,7 +1,7 @@
 /* What each kind of check means. */
 #include "guards/check.h"
 
-#include "base/intern.h"
+#include "base/hash_index.h"
 #include "guards/expr.h"
 
 /* Keeps a large frame off the path of the cheap checks. */
@@ -14,27 +14,14 @@ static gk_verdict verdict_of(bool holds) {
 OUT_OF_LINE static gk_verdict apply_distinct(const gk_runtime *runtime, const gk_value *values,
                                              uint32_t count, gk_error *err) {
     enum { STACK_SLOTS = 2048 };
-    uint32_t on_stack[STACK_SLOTS];
-    size_t slot_count = 4;
-    while (slot_count < 2 * (size_t)count) {
-        slot_count *= 2;
-    }
-    uint32_t *slots = slot_count <= STACK_SLOTS
-                          ? memset(on_stack, 0, slot_count * sizeof *on_stack)
-                          : gk_allocate(runtime, slot_count, sizeof *on_stack, err);
+    gk_hash_slot on_stack[STACK_SLOTS];
+    size_t slot_count = gk_hash_index_capacity(count);
+    gk_hash_slot *slots =
+        slot_count <= STACK_SLOTS ? on_stack : gk_allocate(runtime, slot_count, sizeof *slots, err);
     if (!slots) {
         return GK_FAILED;
     }
-    bool distinct = true;
-    for (uint32_t i = 0; distinct && i < count; i++) {
-        /* As an integer, so that the characters of text are not read. */
-        size_t at = gk_value_hash(gk_value_int(values[i].as.integer), 0) & (slot_count - 1);
-        while (slots[at] && !gk_value_identical(values[slots[at] - 1], values[i])) {
-            at = (at + 1) & (slot_count - 1);
-        }
-        distinct = !slots[at];
-        slots[at] = i + 1;
-    }
+    bool distinct = gk_values_are_distinct(values, count, slots);
     if (slots != on_stack) {
         gk_free(runtime, slots);
     }

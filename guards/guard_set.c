@@ -5,19 +5,10 @@
 
 /* The table of members */
 
-static void place(gk_set_slot *slots, size_t slot_count, gk_set_slot slot) {
-    size_t mask = slot_count - 1;
-    size_t at = slot.digest & mask;
-    while (slots[at].entry) {
-        at = (at + 1) & mask;
-    }
-    slots[at] = slot;
-}
-
 /* `guard` is what the change at `index` added. */
 static void admit(gk_guard_set *set, size_t index, gk_guard *guard) {
     set->entries[index].member = guard;
-    place(set->slots, set->slot_count, (gk_set_slot){(uint32_t)guard->digest, (uint32_t)index + 1});
+    gk_hash_index_add(&set->members, (uint32_t)guard->digest, index);
     set->size++;
     set->fingerprint += guard->digest;
 }
@@ -27,37 +18,27 @@ static void expel(gk_guard_set *set, size_t index) {
     set->entries[index].member = NULL;
     set->size--;
     set->fingerprint -= digest;
+    gk_hash_index_remove(&set->members, (uint32_t)digest, index);
+}
 
-    gk_set_slot *slots = set->slots;
-    size_t mask = set->slot_count - 1;
-    size_t hole = digest & mask;
-    while (slots[hole].entry != index + 1) {
-        hole = (hole + 1) & mask;
-    }
-    /* Fill the hole with any later slot whose search would cross it. */
-    for (size_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
-        if (((at - slots[at].digest) & mask) >= ((at - hole) & mask)) {
-            slots[hole] = slots[at];
-            hole = at;
-        }
-    }
-    slots[hole].entry = 0;
+typedef struct member_search {
+    const gk_set_entry *entries;
+    const gk_guard *guard;
+} member_search;
+
+static inline bool is_sought_member(const void *context, uint32_t index) {
+    const member_search *search = context;
+    return gk_guard_equal(search->entries[index].member, search->guard);
 }
 
 gk_guard *gk_guard_set_find(const gk_guard_set *set, const gk_guard *guard) {
     if (set->size == 0) {
         return NULL;
     }
-    size_t mask = set->slot_count - 1;
-    for (size_t at = guard->digest & mask; set->slots[at].entry; at = (at + 1) & mask) {
-        if (set->slots[at].digest == (uint32_t)guard->digest) {
-            gk_guard *member = set->entries[set->slots[at].entry - 1].member;
-            if (gk_guard_equal(member, guard)) {
-                return member;
-            }
-        }
-    }
-    return NULL;
+    const gk_hash_slot *slot =
+        gk_hash_index_find(&set->members, (uint32_t)guard->digest, is_sought_member,
+                           &(member_search){set->entries, guard});
+    return slot->number ? set->entries[slot->number - 1].member : NULL;
 }
 
 /* Make room for `length` changes, so that making them cannot fail. */
@@ -66,23 +47,9 @@ static gk_status reserve(gk_guard_set *set, size_t length, gk_error *err) {
         return gk_error_set(err, GK_ERR_LIMIT, "a guard set holds at most %d guards",
                             GK_GUARD_SET_MAX_SIZE);
     }
-    if (2 * length > set->slot_count) {
-        size_t slot_count = 32;
-        while (slot_count < 2 * length) {
-            slot_count *= 2;
-        }
-        gk_set_slot *slots = gk_allocate(set->runtime, slot_count, sizeof *slots, err);
-        if (!slots) {
-            return GK_ERR_NO_MEMORY;
-        }
-        for (size_t i = 0; i < set->slot_count; i++) {
-            if (set->slots[i].entry) {
-                place(slots, slot_count, set->slots[i]);
-            }
-        }
-        gk_free(set->runtime, set->slots);
-        set->slots = slots;
-        set->slot_count = slot_count;
+    gk_status status = gk_hash_index_reserve(set->runtime, &set->members, length, err);
+    if (status != GK_OK) {
+        return status;
     }
     return gk_reserve(set->runtime, &set->entries, &set->capacity, length, sizeof *set->entries,
                       err);
@@ -158,7 +125,7 @@ gk_status gk_guard_set_create(gk_runtime *runtime, gk_guard_set **out, gk_error 
 void gk_guard_set_clear(gk_guard_set *set) {
     gk_change *former = gk_guard_set_state(set);
     gk_free(set->runtime, set->entries);
-    gk_free(set->runtime, set->slots);
+    gk_hash_index_clear(set->runtime, &set->members);
     *set = (gk_guard_set){.runtime = set->runtime};
     gk_change_release(set->runtime, former);
 }

@@ -2,6 +2,7 @@
 #ifndef GK_GUARDS_GUARD_SET_H
 #define GK_GUARDS_GUARD_SET_H
 
+#include "base/hash_index.h"
 #include "guards/change.h"
 
 #include <guardkit/guard_set.h>
@@ -11,11 +12,6 @@ typedef struct gk_set_entry {
     gk_guard *member; /* What the change added, unless a later one removed it. */
 } gk_set_entry;
 
-typedef struct gk_set_slot {
-    uint32_t digest; /* The low half of the member's. */
-    uint32_t entry;  /* Its index plus one; zero in a free slot. */
-} gk_set_slot;
-
 struct gk_guard_set {
     gk_runtime *runtime;
     /* The changes that lead to this state, of which the set owns the last. A cursor indexes them,
@@ -23,10 +19,7 @@ struct gk_guard_set {
     gk_set_entry *entries;
     size_t length;
     size_t capacity;
-    /* The members, by linear probing. With the digest in the slot, an addition touches one cache
-     * line however large the set is, where a chained table would visit several guards. */
-    gk_set_slot *slots;
-    size_t slot_count; /* Zero, or a power of two that is at least twice `length`. */
+    gk_hash_index members; /* Of `entries`, by the low half of each member's digest. */
     size_t size;
     uint64_t fingerprint; /* The sum of the members' digests. */
 };

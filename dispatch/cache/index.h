@@ -24,7 +24,9 @@ typedef struct gk_bucket {
 
 typedef struct gk_group {
     gk_key key;
-    gk_bucket *buckets; /* Open addressing. */
+    /* Open addressing. It is no gk_hash_index, whose slot would be one more cache line to wait for
+     * on every hit, before the bucket's own. */
+    gk_bucket *buckets;
     size_t mask;
 } gk_group;
 

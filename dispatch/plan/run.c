@@ -4,14 +4,6 @@
 
 enum { MANY_OPERANDS = 8 };
 
-static size_t seen_capacity(uint32_t count) {
-    size_t capacity = 8;
-    while (capacity < (size_t)count * 2) {
-        capacity *= 2;
-    }
-    return capacity;
-}
-
 static size_t first_operand(const gk_program *program, const gk_relation_op *relation) {
     return (size_t)(relation->slots - program->relation_slots);
 }
@@ -33,7 +25,7 @@ static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, ch
     size += (count) * sizeof *run->array
     PLACE(slots, program->slot_count);
     PLACE(operands, program->widest_relation);
-    PLACE(seen, seen_capacity(program->widest_relation));
+    PLACE(seen, gk_hash_index_capacity(program->widest_relation));
     PLACE(distinct, witnessed ? operand_count(program) : 0);
     PLACE(owned, program->load_count); /* Each load is either run or skipped. */
     PLACE(uses, sites);
@@ -192,20 +184,17 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
     }
 }
 
-static bool are_distinct(gk_run *run, const gk_relation_op *relation) {
-    size_t capacity = seen_capacity(relation->count);
-    uint32_t *seen = memset(run->seen, 0, capacity * sizeof *seen); /* Slot 0 is in no relation. */
-    for (uint32_t i = 0; i < relation->count; i++) {
-        gk_value value = run->slots[relation->slots[i]];
-        size_t at = gk_hash_pair(value.as.bits, 0) & (capacity - 1);
-        for (; seen[at]; at = (at + 1) & (capacity - 1)) {
-            if (gk_value_identical(run->slots[seen[at]], value)) {
-                return false;
-            }
-        }
-        seen[at] = relation->slots[i];
+static void gather_operands(gk_run *run, const gk_relation_op *relation) {
+    const gk_value *slots = run->slots;
+    gk_value *operands = run->operands;
+    for (uint32_t i = 0, count = relation->count; i < count; i++) {
+        operands[i] = slots[relation->slots[i]];
     }
-    return true;
+}
+
+static bool are_distinct(gk_run *run, const gk_relation_op *relation) {
+    gather_operands(run, relation);
+    return gk_values_are_distinct(run->operands, relation->count, run->seen);
 }
 
 /* Long-lived values are those of the last check, and comparing costs less than hashing. */
@@ -246,9 +235,7 @@ static inline gk_verdict relate(gk_run *run, const gk_relation_op *relation, gk_
         bool remembers = run->sites && relation->count >= MANY_OPERANDS;
         return (remembers ? are_still_distinct : are_distinct)(run, relation) ? GK_PASS : GK_MISS;
     }
-    for (uint32_t i = 0; i < relation->count; i++) {
-        run->operands[i] = run->slots[slots[i]];
-    }
+    gather_operands(run, relation);
     run->callbacks += relation->kind != GK_CHECK_EXPR || relation->check->test.predicate;
     return gk_check_apply(run->runtime, relation->check, run->operands, err);
 }

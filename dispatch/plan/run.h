@@ -33,7 +33,7 @@ typedef struct gk_run {
     gk_value *slots;
     gk_value *owned;
     gk_value *operands;
-    uint32_t *seen;
+    gk_hash_slot *seen;
     uint64_t *distinct; /* For the operands of each relation, bits that differ from each other. */
     gk_witness_use *uses;
     gk_record_request *requests;

@@ -9,7 +9,7 @@
 #ifndef GK_DISPATCH_PLAN_SITE_H
 #define GK_DISPATCH_PLAN_SITE_H
 
-#include "base/pair_map.h"
+#include "base/hash_index.h"
 #include "dispatch/plan/program.h"
 #include "dispatch/witness/witness.h"
 

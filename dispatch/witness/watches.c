@@ -2,8 +2,7 @@
  * costs one hash and, mostly, one empty bucket. */
 #include "dispatch/witness/watches.h"
 
-#include "base/pair_map.h"
-#include "base/runtime.h"
+#include "base/hash_index.h"
 
 #include <pthread.h>
 

@@ -2,52 +2,40 @@
  * its slots have been walked, which is all the stack that a pre-order walk needs. */
 #include "sharing/replicate/graph.h"
 
-#include <xxhash.h>
-
 enum { PATH_SIZE = 512 };
 
 /* Nodes by identity */
 
-static size_t *table_entry(const gk_network_nodes *nodes, gk_value value) {
-    size_t mask = nodes->table_size - 1;
-    size_t at = XXH3_64bits(&value, sizeof value) & mask;
-    while (nodes->table[at] &&
-           !gk_value_identical(nodes->items[nodes->table[at] - 1].value, value)) {
-        at = (at + 1) & mask;
-    }
-    return &nodes->table[at];
+typedef struct node_search {
+    const gk_network_node *items;
+    gk_value value;
+} node_search;
+
+static bool is_sought_node(const void *context, uint32_t index) {
+    const node_search *search = context;
+    return gk_value_identical(search->items[index].value, search->value);
 }
 
 static size_t find_node(const gk_network_nodes *nodes, gk_value value) {
-    size_t entry = nodes->count ? *table_entry(nodes, value) : 0;
-    return entry ? entry - 1 : GK_NO_NODE;
-}
-
-static gk_status grow_table(const gk_runtime *runtime, gk_network_nodes *nodes, gk_error *err) {
-    size_t size = nodes->table_size ? 4 * nodes->table_size : 16;
-    size_t *table = gk_allocate(runtime, size, sizeof *table, err);
-    if (!table) {
-        return GK_ERR_NO_MEMORY;
+    if (!nodes->count) {
+        return GK_NO_NODE;
     }
-    gk_free(runtime, nodes->table);
-    nodes->table = table;
-    nodes->table_size = size;
-    for (size_t i = 0; i < nodes->count; i++) {
-        *table_entry(nodes, nodes->items[i].value) = i + 1;
-    }
-    return GK_OK;
+    const gk_hash_slot *slot =
+        gk_hash_index_find(&nodes->by_value, gk_hash_pair(value.as.bits, 0), is_sought_node,
+                           &(node_search){nodes->items, value});
+    return slot->number ? slot->number - 1 : GK_NO_NODE;
 }
 
 static gk_status add_node(const gk_runtime *runtime, gk_network_nodes *nodes, gk_network_node node,
                           gk_error *err) {
     gk_status status =
         gk_reserve(runtime, &nodes->items, &nodes->capacity, nodes->count + 1, sizeof node, err);
-    if (status == GK_OK && 2 * nodes->count >= nodes->table_size) {
-        status = grow_table(runtime, nodes, err);
+    if (status == GK_OK) {
+        status = gk_hash_index_reserve(runtime, &nodes->by_value, nodes->count + 1, err);
     }
     if (status == GK_OK) {
+        gk_hash_index_add(&nodes->by_value, gk_hash_pair(node.value.as.bits, 0), nodes->count);
         nodes->items[nodes->count++] = node;
-        *table_entry(nodes, node.value) = nodes->count;
     }
     return status;
 }
@@ -214,7 +202,7 @@ void gk_network_clear(gk_network *network) {
     gk_free(runtime, network->slots.items);
     gk_free(runtime, network->targets);
     gk_free(runtime, network->modules.items);
-    gk_free(runtime, network->modules.table);
+    gk_hash_index_clear(runtime, &network->modules.by_value);
     gk_free(runtime, network->tensors.items);
-    gk_free(runtime, network->tensors.table);
+    gk_hash_index_clear(runtime, &network->tensors.by_value);
 }

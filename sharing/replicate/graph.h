@@ -2,7 +2,7 @@
 #ifndef GK_SHARING_REPLICATE_GRAPH_H
 #define GK_SHARING_REPLICATE_GRAPH_H
 
-#include "base/runtime.h"
+#include "base/hash_index.h"
 
 #include <guardkit/replicate.h>
 
@@ -19,14 +19,12 @@ typedef struct gk_network_node {
     bool script;
 } gk_network_node;
 
-/* Nodes in the order of their discovery, each once. The table holds indices, where uthash would
- * need pointers, because the nodes move as the array grows. */
+/* Nodes in the order of their discovery, each once. */
 typedef struct gk_network_nodes {
     gk_network_node *items;
     size_t count;
     size_t capacity;
-    size_t *table;     /* One more than a node's index, or zero. */
-    size_t table_size; /* Zero, or a power of two at least twice `count`. */
+    gk_hash_index by_value;
 } gk_network_nodes;
 
 struct gk_slot_list {
