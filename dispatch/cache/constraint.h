@@ -9,15 +9,13 @@
 
 #include "base/runtime.h"
 #include "dispatch/plan/linear.h"
+#include "dispatch/tuning.h"
 #include "guards/checks.h"
 #include "guards/tensor_guards.h"
 
 #include <xxhash.h>
 
 #define GK_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
-
-/* A constraint that would add more steps to a key is left to the plan. */
-enum { GK_CONSTRAINT_MAX_STEPS = 128 };
 
 typedef struct gk_constraint {
     const gk_source *source;

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_COLUMNS = 16, BUCKETS_PER_MEMBER = 4 };
-
 typedef enum standing { UNGROUPED, MEMBER, GROUPED } standing;
 
 typedef struct candidate {
@@ -192,7 +190,7 @@ static size_t take_column(chooser *state, const gk_constraint *column) {
 /* The key is taken from the entry `first`. */
 static gk_status make_key(const chooser *state, gk_key *key, size_t first,
                           const gk_constraint *constraints, size_t count) {
-    gk_column columns[MAX_COLUMNS];
+    gk_column columns[GK_KEY_MAX_COLUMNS];
     int32_t *lows = gk_allocate(state->runtime, state->range_count, sizeof *lows, state->err);
     int32_t *unused = lows;
     for (size_t i = 0; lows && i < count; i++) {
@@ -216,7 +214,7 @@ static gk_status make_key(const chooser *state, gk_key *key, size_t first,
 static gk_status add_group(chooser *state, gk_index *index, const gk_constraint *columns,
                            size_t column_count, size_t buckets) {
     gk_group *group = &index->groups[index->group_count++];
-    while (group->mask < buckets * BUCKETS_PER_MEMBER - 1) {
+    while (group->mask < buckets * GK_BUCKETS_PER_KEY - 1) {
         group->mask = group->mask * 2 + 1;
     }
     group->buckets = gk_allocate(state->runtime, group->mask + 1, sizeof(gk_bucket), state->err);
@@ -244,7 +242,7 @@ static gk_status add_group(chooser *state, gk_index *index, const gk_constraint 
 
 /* Add a group, unless nothing tells the entries that are left apart. */
 static gk_status try_group(chooser *state, gk_index *index) {
-    gk_constraint columns[MAX_COLUMNS];
+    gk_constraint columns[GK_KEY_MAX_COLUMNS];
     size_t column_count = 0;
     size_t step_budget = GK_KEY_MAX_STEPS;
     size_t buckets = 1;
@@ -255,7 +253,7 @@ static gk_status try_group(chooser *state, gk_index *index) {
             members++;
         }
     }
-    while (buckets < members && column_count < MAX_COLUMNS) {
+    while (buckets < members && column_count < GK_KEY_MAX_COLUMNS) {
         const gk_constraint *column = NULL;
         gk_status status = choose_column(state, step_budget, &buckets, &column);
         if (status != GK_OK) {

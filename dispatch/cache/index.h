@@ -9,7 +9,7 @@
 
 #include "dispatch/cache/entry.h"
 
-enum { GK_INDEX_MAX_GROUPS = 16, GK_NO_ENTRY = GK_CACHE_MAX_ENTRIES };
+enum { GK_NO_ENTRY = GK_CACHE_MAX_ENTRIES };
 
 typedef struct gk_bucket {
     uint64_t hash;

@@ -5,8 +5,6 @@
 #include "dispatch/cache/constraint.h"
 #include "sources/field.h"
 
-enum { GK_KEY_MAX_STEPS = 256 };
-
 /* A constraint in a key. For a range, also the low ends of those of all the entries, ascending. No
  * low end lies inside another range, so a value is hashed as the last of them that it has reached.
  */

@@ -2,8 +2,6 @@
 
 #include "dispatch/plan/plan.h"
 
-enum { HITS_PER_HINT = 64, LINE_SIZE = 64, PREFETCHED_LINES = 6 };
-
 static inline gk_verdict try_entry(const gk_cache_entry *entry, gk_plan *plan, gk_value scope,
                                    gk_error *err) {
     if (atomic_load_explicit(&entry->removed, memory_order_acquire)) {
@@ -51,11 +49,11 @@ static inline gk_verdict try_bucket(gk_bucket *bucket, gk_value scope, gk_error 
     if (words) {
         __builtin_prefetch(atomic_load_explicit(&bucket->witness, memory_order_relaxed));
 #pragma GCC unroll 8
-        for (size_t line = 0; line < PREFETCHED_LINES; line++) {
-            __builtin_prefetch(words + line * LINE_SIZE);
+        for (size_t line = 0; line < GK_BUCKET_PREFETCHED_LINES; line++) {
+            __builtin_prefetch(words + line * GK_LINE_SIZE);
         }
     }
-    if (atomic_load_explicit(&bucket->entry->hits, memory_order_relaxed) % HITS_PER_HINT == 0) {
+    if (atomic_load_explicit(&bucket->entry->hits, memory_order_relaxed) % GK_HITS_PER_HINT == 0) {
         const gk_witness *witness = gk_plan_shared_witness(bucket->plan);
         atomic_store_explicit(&bucket->witness, witness, memory_order_relaxed);
         atomic_store_explicit(&bucket->words, witness ? witness->words.items : NULL,

@@ -8,12 +8,6 @@
 
 enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
 
-/* A witness is shared with every thread once it has settled, if it answers for the whole program
- * with words alone. Any check may be reading it, so it lasts as long as the plan. */
-enum { MOST_SHARED = 8 };
-
-enum { SURVEY_DELAY = 16, SURVEY_PERIOD = 1024 };
-
 struct gk_plan {
     _Atomic(const gk_witness *) shared; /* One of `ever_shared`, or NULL. */
     atomic_bool busy;
@@ -30,7 +24,7 @@ struct gk_plan {
     const gk_runtime *runtime;
     void *scratch;
     size_t shared_count;
-    gk_witness *ever_shared[MOST_SHARED];
+    gk_witness *ever_shared[GK_MAX_PUBLISHED_WITNESSES];
 };
 
 static bool uses_witnesses(const gk_plan *plan) {
@@ -176,7 +170,7 @@ static bool holds_outright(gk_plan *plan, gk_value scope) {
     gk_site_count_hit(plan->whole, witness);
     if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_shared &&
         !witness->evidence->subscriptions && !witness->evidence->held &&
-        plan->shared_count < MOST_SHARED) {
+        plan->shared_count < GK_MAX_PUBLISHED_WITNESSES) {
         witness->is_shared = true;
         plan->ever_shared[plan->shared_count++] = witness;
     }
@@ -188,10 +182,10 @@ static bool holds_outright(gk_plan *plan, gk_value scope) {
 
 /* Lay the trail again from time to time, and soon after the witnesses have changed. */
 static inline void survey(gk_plan *plan) {
-    if (plan->run.request_count && plan->checks_until_survey > SURVEY_DELAY) {
-        plan->checks_until_survey = SURVEY_DELAY;
+    if (plan->run.request_count && plan->checks_until_survey > GK_TRAIL_DELAY) {
+        plan->checks_until_survey = GK_TRAIL_DELAY;
     } else if (plan->checks_until_survey-- == 0) {
-        plan->checks_until_survey = SURVEY_PERIOD;
+        plan->checks_until_survey = GK_TRAIL_PERIOD;
         gk_trail_follow_run(&plan->trail, &plan->run, &plan->sites);
     }
 }

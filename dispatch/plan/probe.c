@@ -1,7 +1,5 @@
 #include "dispatch/plan/probe.h"
 
-enum { CHANCES = 64, SHORTCUT_RATIO = 4 };
-
 /* Add `load` and its ancestors. False once `*budget`, in ops, is spent. */
 static bool add_path(gk_probe *probe, const gk_program *program, uint32_t load, uint32_t *budget) {
     for (; load != GK_NO_OP; load = program->origins[load].parent) {
@@ -17,9 +15,9 @@ static bool add_path(gk_probe *probe, const gk_program *program, uint32_t load, 
 
 static bool aim(gk_probe *probe, const gk_program *program, uint32_t failed) {
     /* The budget also keeps what the probe loads within the room that a run has for it. */
-    uint32_t budget = program->op_count / SHORTCUT_RATIO;
+    uint32_t budget = program->op_count / GK_PROBE_SHORTCUT_RATIO;
     bool reached = true;
-    *probe = (gk_probe){.chances = CHANCES, .target = failed};
+    *probe = (gk_probe){.chances = GK_PROBE_CHANCES, .target = failed};
     budget = budget < program->load_count ? budget : program->load_count;
     if (failed < program->op_count) {
         bool is_load = gk_op_is_load(&program->ops[failed]);
@@ -74,7 +72,7 @@ static bool misses(gk_probe *probe, gk_run *run) {
     }
     gk_run_release(run);
     if (verdict == GK_MISS) {
-        probe->chances = CHANCES;
+        probe->chances = GK_PROBE_CHANCES;
         return true;
     }
     /* Code with side effects is slow, and would run twice on every hit. */

@@ -5,8 +5,6 @@
 
 #include "dispatch/plan/trail.h"
 
-enum { GK_MAX_PROBES = 4, GK_PROBE_MAX_LOADS = 32 };
-
 typedef struct gk_probe {
     uint32_t chances; /* The checks that may yet pass it before it is dropped. */
     uint32_t target;  /* As gk_run's `failed`. */

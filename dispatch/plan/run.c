@@ -2,8 +2,6 @@
 
 #include "sources/field.h"
 
-enum { MANY_OPERANDS = 8 };
-
 static size_t first_operand(const gk_program *program, const gk_relation_op *relation) {
     return (size_t)(relation->slots - program->relation_slots);
 }
@@ -232,7 +230,7 @@ static inline gk_verdict relate(gk_run *run, const gk_relation_op *relation, gk_
         return gk_value_identical(run->slots[slots[0]], run->slots[slots[1]]) ? GK_PASS : GK_MISS;
     }
     if (relation->kind == GK_CHECK_DISTINCT) {
-        bool remembers = run->sites && relation->count >= MANY_OPERANDS;
+        bool remembers = run->sites && relation->count >= GK_MANY_OPERANDS;
         return (remembers ? are_still_distinct : are_distinct)(run, relation) ? GK_PASS : GK_MISS;
     }
     gather_operands(run, relation);

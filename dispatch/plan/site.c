@@ -2,19 +2,13 @@
 
 #include "dispatch/plan/record.h"
 
-/* Credit is counted in hits. A recording takes about as long as this many of them save. */
-enum { RECORDING_COST = 16, AMPLE_CREDIT = 32 * RECORDING_COST };
-
-enum { FIRST_SLEEP = 128, LONGEST_SLEEP = 1 << 16 };
-
 static uint32_t first_credit(const gk_site *site) {
-    return (site->is_large ? 8 : 4) * RECORDING_COST;
+    return (site->is_large ? GK_LARGE_SITE_RECORDINGS : GK_SMALL_SITE_RECORDINGS) *
+           GK_RECORDING_COST;
 }
 
-/* The arrivals for which a site waits for a value to come back. A large one may be serving the
- * layers of a model in turn. */
 static uint32_t patience(const gk_site *site) {
-    return site->is_large ? 1024 : 8;
+    return site->is_large ? GK_LARGE_SITE_PATIENCE : GK_SMALL_SITE_PATIENCE;
 }
 
 gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime, gk_watches *watches,
@@ -57,8 +51,8 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
     /* A value that comes back after more others than the first credit could record shows a
      * rotation, whose other members will come back too. */
     bool rotates = witness->hits == 0 && site->is_large &&
-                   site->clock - witness->last_use >= first_credit(site) / RECORDING_COST;
-    site->credit += rotates ? 3 * RECORDING_COST : site->credit < AMPLE_CREDIT;
+                   site->clock - witness->last_use >= first_credit(site) / GK_RECORDING_COST;
+    site->credit += rotates ? GK_ROTATION_BONUS : site->credit < GK_AMPLE_CREDIT;
     site->last_hit = witness->last_use = ++site->clock;
     if (site->latest) {
         site->latest->next = gk_witness_hint(witness);
@@ -67,14 +61,14 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
     site->latest = witness;
     witness->hits += witness->hits < GK_MATURE_HITS;
     site->settled =
-        witness->hits == GK_MATURE_HITS && site->credit >= AMPLE_CREDIT ? witness : NULL;
+        witness->hits == GK_MATURE_HITS && site->credit >= GK_AMPLE_CREDIT ? witness : NULL;
 }
 
 static void put_to_sleep(gk_sites *sites, uint32_t load) {
     gk_site *site = sites->profiles[load].site;
     gk_sites_flush(sites, load);
     sites->profiles[load].sleep = site->next_sleep;
-    site->next_sleep *= site->next_sleep < LONGEST_SLEEP ? 2 : 1;
+    site->next_sleep *= site->next_sleep < GK_LONGEST_SLEEP ? 2 : 1;
     site->credit = first_credit(site);
     site->last_hit = site->clock;
 }
@@ -87,7 +81,7 @@ bool gk_sites_count_miss(gk_sites *sites, uint32_t load) {
     }
     site->clock++;
     site->settled = NULL;
-    if (site->credit >= RECORDING_COST) {
+    if (site->credit >= GK_RECORDING_COST) {
         return true;
     }
     if (!site->is_large || site->clock - site->last_hit > patience(site)) {
@@ -157,7 +151,7 @@ static gk_site *open_site(gk_sites *sites, uint32_t load) {
     if (!profile->site && (profile->site = gk_allocate(sites->runtime, 1, sizeof(gk_site), NULL))) {
         profile->site->is_large = sites->program->ops[load].end - load >= GK_LARGE_SUBTREE;
         profile->site->credit = first_credit(profile->site);
-        profile->site->next_sleep = FIRST_SLEEP;
+        profile->site->next_sleep = GK_FIRST_SLEEP;
     }
     return profile->site;
 }
@@ -167,7 +161,7 @@ void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value) {
     if (!site) {
         return;
     }
-    site->credit -= RECORDING_COST;
+    site->credit -= GK_RECORDING_COST;
     gk_record_result result = gk_record(sites, load, value, gk_site_find(site, value));
     if (result.is_empty) {
         put_to_sleep(sites, load);

@@ -13,12 +13,6 @@
 #include "dispatch/plan/program.h"
 #include "dispatch/witness/witness.h"
 
-/* From this many ops, a subtree is worth patience, and a witness of its own when it is shared. */
-enum { GK_LARGE_SUBTREE = 24 };
-
-/* A witness that has had this many hits has paid for itself, and what breaks it is not blamed. */
-enum { GK_MATURE_HITS = 256 };
-
 typedef struct gk_site {
     gk_witness *latest;    /* The last to be found or recorded, or NULL. */
     gk_witness *settled;   /* `latest`, while its hits have nothing more to earn; else NULL. */
@@ -32,9 +26,6 @@ typedef struct gk_site {
     uint32_t next_sleep;
     bool is_large;
 } gk_site;
-
-/* An op with this many breaks is left out of every witness above it. */
-enum { GK_MAX_BREAKS = 2 };
 
 /* What has been learnt about an op. */
 typedef struct gk_op_profile {

@@ -1,10 +1,8 @@
 #include "dispatch/plan/trail.h"
 
-/* Past the first lines of an array, the processor fetches ahead by itself. */
-enum { LEADING_BYTES = 4 * GK_LINE_SIZE };
-
 void gk_trail_add(gk_trail *trail, const void *address, size_t size) {
-    uintptr_t end = (uintptr_t)address + (size < LEADING_BYTES ? size : LEADING_BYTES);
+    uintptr_t end =
+        (uintptr_t)address + (size < GK_TRAIL_LEADING_BYTES ? size : GK_TRAIL_LEADING_BYTES);
     uintptr_t line = (uintptr_t)address / GK_LINE_SIZE * GK_LINE_SIZE;
     for (; size && line < end && trail->count < GK_TRAIL_MAX_LINES; line += GK_LINE_SIZE) {
         size_t at = 0;

@@ -8,8 +8,6 @@
 
 #include "dispatch/plan/run.h"
 
-enum { GK_LINE_SIZE = 64, GK_TRAIL_MAX_LINES = 94, GK_TRAIL_MAX_WORD_BYTES = 4096 };
-
 /* Zero it to begin. */
 typedef struct gk_trail {
     size_t count;

@@ -1,8 +1,5 @@
 #include "dispatch/witness/evidence.h"
 
-/* Less than this takes about as much room as its place in the pool. */
-enum { FEWEST_SHARED_WORDS = 16 };
-
 static bool same_subscriptions(const gk_subscription_block *a, const gk_subscription_block *b) {
     for (; a && b && a->count == b->count; a = a->next, b = b->next) {
         for (size_t i = 0; i < a->count; i++) {
@@ -54,7 +51,7 @@ static gk_evidence *find_or_join_pool(gk_evidence *recorded) {
 gk_evidence *gk_evidence_share(const gk_runtime *runtime, gk_evidence *recorded) {
     gk_watches *watches = recorded->watches;
     if (!watches || gk_watches_runtime(watches) != runtime ||
-        recorded->words.count < FEWEST_SHARED_WORDS) {
+        recorded->words.count < GK_FEWEST_SHARED_WORDS) {
         return recorded;
     }
     recorded->digest = XXH3_64bits(recorded->words.items, recorded->words.count * sizeof(gk_word));

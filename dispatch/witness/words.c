@@ -34,14 +34,10 @@ bool gk_masked_words_hold(const gk_word *words, size_t count) {
     return true;
 }
 
-/* A model's own work empties the caches between checks, and a prefetch cannot fault. So it runs
- * this far ahead of the comparisons, which must stay in order. */
-enum { LOOKAHEAD = 64 };
-
 void gk_words_widen(const gk_runtime *runtime, gk_words *words) {
     size_t count = words->count;
     gk_whole_word *whole =
-        count < LOOKAHEAD ? NULL : gk_allocate(runtime, count, sizeof *whole, NULL);
+        count < GK_WORD_LOOKAHEAD ? NULL : gk_allocate(runtime, count, sizeof *whole, NULL);
     for (size_t i = 0; whole && i < count; i++) {
         const gk_word *word = &words->items[i];
         whole[i] = (gk_whole_word){word->address, word->value | (read_word(word) & ~word->mask)};
@@ -63,15 +59,17 @@ static inline bool whole_word_holds(const gk_whole_word *whole, const gk_word *w
     return __builtin_expect(bits == whole->bits, 1) || (bits & word->mask) == word->value;
 }
 
+/* A model's own work empties the caches between checks. The comparisons must stay in order, but a
+ * prefetch cannot fault, so those run ahead. */
 bool gk_whole_words_hold(const gk_whole_word *whole, const gk_word *words, size_t count) {
     size_t i = 0;
 #pragma GCC unroll 4
-    for (size_t ahead = 0; ahead < LOOKAHEAD; ahead++) {
+    for (size_t ahead = 0; ahead < GK_WORD_LOOKAHEAD; ahead++) {
         __builtin_prefetch(whole[ahead].address);
     }
 #pragma GCC unroll 4
-    for (; i < count - LOOKAHEAD; i++) {
-        __builtin_prefetch(whole[i + LOOKAHEAD].address);
+    for (; i < count - GK_WORD_LOOKAHEAD; i++) {
+        __builtin_prefetch(whole[i + GK_WORD_LOOKAHEAD].address);
         if (!whole_word_holds(&whole[i], &words[i])) {
             return false;
         }

@@ -3,6 +3,7 @@
 #define GK_DISPATCH_WITNESS_WORDS_H
 
 #include "base/runtime.h"
+#include "dispatch/tuning.h"
 
 typedef struct gk_word {
     const uint64_t *address;
