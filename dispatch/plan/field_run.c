@@ -1,7 +1,5 @@
 #include "dispatch/plan/field_run.h"
 
-#include "dispatch/plan/trie.h"
-
 typedef struct raw_field {
     size_t offset;
     size_t width;

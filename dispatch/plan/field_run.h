@@ -6,6 +6,7 @@
 #ifndef GK_DISPATCH_PLAN_FIELD_RUN_H
 #define GK_DISPATCH_PLAN_FIELD_RUN_H
 
+#include "dispatch/plan/trie.h"
 #include "sources/field.h"
 
 #include <string.h>
@@ -37,11 +38,9 @@ typedef struct gk_run_space {
     gk_slice *slices;
 } gk_run_space;
 
-struct gk_trie;
-
 /* Make the run that begins at the node `first`, out of `space`, which it advances. Returns the last
  * sibling that it covers, or zero if there is no run. */
-uint32_t gk_field_run_init(gk_field_run *run, const struct gk_trie *trie, uint32_t first,
+uint32_t gk_field_run_init(gk_field_run *run, const gk_trie *trie, uint32_t first,
                            gk_run_space *space);
 
 /* The bytes between the fields are read but masked off, so another thread may be writing them. */

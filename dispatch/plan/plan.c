@@ -3,6 +3,7 @@
 #include "dispatch/plan/plan.h"
 
 #include "dispatch/plan/probe.h"
+#include "dispatch/plan/record.h"
 
 #include <stdalign.h>
 
@@ -209,7 +210,7 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
         survey(plan);
     }
     for (uint32_t i = 0; verdict == GK_PASS && i < run->request_count; i++) {
-        gk_sites_record(&plan->sites, run->requests[i].load, run->requests[i].value);
+        gk_record_witness(&plan->sites, run->requests[i].load, run->requests[i].value);
     }
     if (run->request_count && is_one_tree(&plan->program)) {
         plan->whole = plan->sites.profiles[0].site;

@@ -10,10 +10,9 @@
 #ifndef GK_DISPATCH_PLAN_PROGRAM_H
 #define GK_DISPATCH_PLAN_PROGRAM_H
 
-#include "base/runtime.h"
 #include "dispatch/plan/field_run.h"
 #include "dispatch/plan/linear.h"
-#include "guards/check.h"
+#include "dispatch/plan/trie.h"
 
 #define GK_NO_OP UINT32_MAX
 
@@ -27,9 +26,6 @@ typedef enum gk_opcode {
     GK_OP_APPLY,     /* Any other check of one value. */
     GK_OP_FIELD_RUN, /* Skips to `end` if raw bytes show that the ops up to there would pass. */
 } gk_opcode;
-
-/* What the relations need of a loaded value. */
-typedef enum gk_need { GK_NEED_NOTHING, GK_NEED_IDENTITY, GK_NEED_OBJECT } gk_need;
 
 typedef struct gk_op {
     uint8_t code; /* A gk_opcode. */

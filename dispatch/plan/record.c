@@ -190,26 +190,36 @@ static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witnes
     return gk_recorder_finish(&state->recorder);
 }
 
-gk_record_result gk_record(gk_sites *sites, uint32_t load, gk_value value,
-                           const gk_witness *broken) {
-    const gk_witness *latest = sites->profiles[load].site->latest;
+void gk_record_witness(gk_sites *sites, uint32_t load, gk_value value) {
+    gk_site *site = gk_sites_open(sites, load);
+    if (!site) {
+        return;
+    }
+    site->credit -= GK_RECORDING_COST;
+    const gk_witness *broken = gk_site_find(site, value);
     replay state = {.sites = sites, .root = load};
-    state.seeks_shared = latest && !gk_value_identical(latest->key, value);
+    state.seeks_shared = site->latest && !gk_value_identical(site->latest->key, value);
     state.slots =
         gk_allocate(sites->runtime, sites->program->slot_count, sizeof *state.slots, NULL);
     if (!state.slots) {
-        return (gk_record_result){0};
+        return;
     }
     gk_witness *witness =
         replay_subtree(&state, value, broken && broken->hits < GK_MATURE_HITS ? broken : NULL);
-    /* Each restart has put an op out for good, so this ends. */
+    /* Each restart has excluded an op for good, so this ends. */
     for (state.seeks_shared = false; state.must_restart;) {
         witness = replay_subtree(&state, value, NULL);
     }
     gk_free(sites->runtime, state.slots);
     if (witness && !state.proved) {
         gk_witness_destroy(sites->runtime, witness);
-        return (gk_record_result){.is_empty = true};
+        gk_sites_put_to_sleep(sites, load);
+        return;
     }
-    return (gk_record_result){witness, false, state.has_split};
+    if (state.has_split) {
+        gk_sites_flush(sites, load); /* Its older witnesses each hold a copy of the shared part. */
+    }
+    if (witness) {
+        gk_sites_insert(sites, site, witness);
+    }
 }

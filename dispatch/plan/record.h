@@ -4,15 +4,9 @@
 
 #include "dispatch/plan/site.h"
 
-typedef struct gk_record_result {
-    gk_witness *witness; /* NULL if the recording failed or is empty. */
-    bool is_empty;       /* Nothing could be proved. */
-    bool has_split;      /* A part that several values share was left to a site of its own. */
-} gk_record_result;
-
-/* `broken` is the witness that no longer holds for `value`, or NULL. The ops that broke it are
- * noted, and those that keep doing so are left out from then on. */
-gk_record_result gk_record(gk_sites *sites, uint32_t load, gk_value value,
-                           const gk_witness *broken);
+/* Record a witness for the site at `load`, whose subtree has just passed for `value`. If it
+ * replaces one that broke, the ops that read the changed state are noted, and those that keep
+ * breaking witnesses are left out from then on. Host code: proofs. */
+void gk_record_witness(gk_sites *sites, uint32_t load, gk_value value);
 
 #endif

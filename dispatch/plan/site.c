@@ -1,7 +1,5 @@
 #include "dispatch/plan/site.h"
 
-#include "dispatch/plan/record.h"
-
 static uint32_t first_credit(const gk_site *site) {
     return (site->is_large ? GK_LARGE_SITE_RECORDINGS : GK_SMALL_SITE_RECORDINGS) *
            GK_RECORDING_COST;
@@ -64,7 +62,7 @@ void gk_site_reward(gk_site *site, gk_witness *witness) {
         witness->hits == GK_MATURE_HITS && site->credit >= GK_AMPLE_CREDIT ? witness : NULL;
 }
 
-static void put_to_sleep(gk_sites *sites, uint32_t load) {
+void gk_sites_put_to_sleep(gk_sites *sites, uint32_t load) {
     gk_site *site = sites->profiles[load].site;
     gk_sites_flush(sites, load);
     sites->profiles[load].sleep = site->next_sleep;
@@ -85,18 +83,9 @@ bool gk_sites_count_miss(gk_sites *sites, uint32_t load) {
         return true;
     }
     if (!site->is_large || site->clock - site->last_hit > patience(site)) {
-        put_to_sleep(sites, load);
+        gk_sites_put_to_sleep(sites, load);
     }
     return false;
-}
-
-static gk_witness **place_of(const gk_site *site, gk_value key) {
-    for (size_t at = gk_hash_pair(key.as.bits, 0);; at++) {
-        gk_witness **place = &site->table[at & (site->capacity - 1)];
-        if (!*place || gk_value_identical((*place)->key, key)) {
-            return place;
-        }
-    }
 }
 
 static bool is_obsolete(const gk_site *site, const gk_witness *witness) {
@@ -122,7 +111,7 @@ static bool sweep(gk_sites *sites, gk_site *site) {
     site->latest = NULL;
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (old.table[i] && !is_obsolete(site, old.table[i])) {
-            *place_of(site, old.table[i]->key) = old.table[i];
+            *gk_site_slot(site, old.table[i]->key) = old.table[i];
             site->count++;
         } else {
             gk_witness_destroy(sites->runtime, old.table[i]);
@@ -132,13 +121,13 @@ static bool sweep(gk_sites *sites, gk_site *site) {
     return true;
 }
 
-static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
+void gk_sites_insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
     if (!gk_site_find(site, witness->key) && site->count * 2 >= site->capacity &&
         !sweep(sites, site)) {
         gk_witness_destroy(sites->runtime, witness);
         return;
     }
-    gk_witness **place = place_of(site, witness->key);
+    gk_witness **place = gk_site_slot(site, witness->key);
     gk_witness *replaced = *place;
     site->count += !replaced;
     site->latest = *place = witness;
@@ -146,7 +135,7 @@ static void insert(gk_sites *sites, gk_site *site, gk_witness *witness) {
     gk_witness_destroy(sites->runtime, replaced);
 }
 
-static gk_site *open_site(gk_sites *sites, uint32_t load) {
+gk_site *gk_sites_open(gk_sites *sites, uint32_t load) {
     gk_op_profile *profile = &sites->profiles[load];
     if (!profile->site && (profile->site = gk_allocate(sites->runtime, 1, sizeof(gk_site), NULL))) {
         profile->site->is_large = sites->program->ops[load].end - load >= GK_LARGE_SUBTREE;
@@ -154,23 +143,4 @@ static gk_site *open_site(gk_sites *sites, uint32_t load) {
         profile->site->next_sleep = GK_FIRST_SLEEP;
     }
     return profile->site;
-}
-
-void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value) {
-    gk_site *site = open_site(sites, load);
-    if (!site) {
-        return;
-    }
-    site->credit -= GK_RECORDING_COST;
-    gk_record_result result = gk_record(sites, load, value, gk_site_find(site, value));
-    if (result.is_empty) {
-        put_to_sleep(sites, load);
-        return;
-    }
-    if (result.has_split) {
-        gk_sites_flush(sites, load); /* The others each hold a copy of the shared part. */
-    }
-    if (result.witness) {
-        insert(sites, site, result.witness);
-    }
 }

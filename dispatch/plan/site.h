@@ -46,18 +46,22 @@ GK_NODISCARD gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime,
                                      gk_watches *watches, const gk_program *program, gk_error *err);
 void gk_sites_clear(gk_sites *sites);
 
+/* The slot of `table` that has the witness for `key`, or the free one where it would go. */
+static inline gk_witness **gk_site_slot(const gk_site *site, gk_value key) {
+    for (size_t at = gk_hash_pair(key.as.bits, 0);; at++) {
+        gk_witness **slot = &site->table[at & (site->capacity - 1)];
+        if (!*slot || gk_value_identical((*slot)->key, key)) {
+            return slot;
+        }
+    }
+}
+
 /* The witness for `key`, whether or not it holds; or NULL. */
 static inline gk_witness *gk_site_find(const gk_site *site, gk_value key) {
     if (site->latest && gk_value_identical(site->latest->key, key)) {
         return site->latest;
     }
-    for (size_t at = gk_hash_pair(key.as.bits, 0); site->count; at++) {
-        gk_witness *witness = site->table[at & (site->capacity - 1)];
-        if (!witness || gk_value_identical(witness->key, key)) {
-            return witness;
-        }
-    }
-    return NULL;
+    return site->count ? *gk_site_slot(site, key) : NULL;
 }
 
 void gk_site_reward(gk_site *site, gk_witness *witness);
@@ -71,8 +75,14 @@ static inline void gk_site_count_hit(gk_site *site, gk_witness *witness) {
 /* No witness held at `load`. Returns whether one should be recorded if the check passes. */
 bool gk_sites_count_miss(gk_sites *sites, uint32_t load);
 
-/* Record a witness at `load`, whose subtree has just passed for `value`. Host code: proofs. */
-void gk_sites_record(gk_sites *sites, uint32_t load, gk_value value);
+/* The site at `load`, which is made on the first call. NULL if memory ran out. */
+gk_site *gk_sites_open(gk_sites *sites, uint32_t load);
+
+/* Take over `witness`, in place of any that `site` has for the same key. */
+void gk_sites_insert(gk_sites *sites, gk_site *site, gk_witness *witness);
+
+/* Drop the witnesses of the site at `load`, and pass it over for a while: it does not pay. */
+void gk_sites_put_to_sleep(gk_sites *sites, uint32_t load);
 
 /* Drop the witnesses at `load`, which a witness above it now covers. */
 void gk_sites_flush(gk_sites *sites, uint32_t load);

@@ -3,7 +3,14 @@
 #define GK_DISPATCH_PLAN_TRIE_H
 
 #include "base/pair_map.h"
-#include "dispatch/plan/program.h"
+#include "guards/check.h"
+
+/* What the checks that span sources need of a source's value. */
+typedef enum gk_need {
+    GK_NEED_NOTHING,
+    GK_NEED_IDENTITY, /* Only its address. */
+    GK_NEED_OBJECT,   /* They read it, so it must be alive. */
+} gk_need;
 
 /* Node 0 stands for the scope, and is the parent of the roots. So a link of 0 means none. */
 typedef struct gk_trie_node {
@@ -31,10 +38,6 @@ typedef struct gk_trie {
     uint32_t depth;
     gk_pair_map index;
 } gk_trie;
-
-static inline bool gk_check_is_relation(const gk_check *check) {
-    return check->test.value_count > 1 || check->kind == GK_CHECK_EXPR;
-}
 
 static inline bool gk_trie_is_field(const gk_trie_node *node) {
     return gk_source_step(node->source)->type == &gk_source_type_field;
