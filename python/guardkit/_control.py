@@ -1,10 +1,12 @@
 """Turns guardkit on and off for torch.compile, and counts what it did."""
 
-import sys
+import dataclasses
+import os
+import threading
 import warnings
 from typing import TypedDict
 
-from guardkit import _guards
+from guardkit import _features, _guards, _hooks
 
 
 class Stats(TypedDict):
@@ -20,73 +22,87 @@ class Stats(TypedDict):
     """Checks in which a guard did not hold."""
     left_to_dynamo: dict[str, int]
     """For each reason, the entries whose guards Dynamo still checks itself."""
+    features: dict[str, bool]
+    """Whether each feature is in force, whole, for the entries that are compiled from now on."""
 
 
-_warned: set[str] = set()
+@dataclasses.dataclass
+class _State:
+    is_chosen: bool = False  # Whether enable() or disable() has been called.
+    is_strict: bool = False  # As last asked for.
+    keeps_strict: bool = False  # Whether a bare enable() leaves that as it is.
+    warned: set[str] = dataclasses.field(default_factory=set)
 
 
-def _warn_once(message: str) -> None:
-    if message not in _warned:
-        _warned.add(message)
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+_state = _State()
+
+# A fork waits for it, so that no child has half of a feature.
+_lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 
 
-def enable(*, verify: bool = False, strict: bool = False) -> None:
+def enable(*, verify: bool = False, strict: bool | None = None, required: bool = False) -> None:
     """Check the guards of every entry that torch.compile makes from now on.
 
-    With `verify`, each check also runs the plan, the reference evaluator and Dynamo's own tree,
-    and the compiled function raises DisagreementError if they differ.
+    With `verify`, each check also runs guardkit's slower evaluators and Dynamo's own guards, and
+    the compiled function raises DisagreementError if they differ.
 
     With `strict`, entries also get the guards that Dynamo leaves out, such as those on module hooks
-    and on methods, so that a change to these causes a recompilation and not a stale result.
+    and on methods, so that a change to these causes a recompilation and not a stale result. None
+    means False, but in a program that `python -m guardkit run --strict` started it changes nothing.
 
-    Where guardkit cannot serve this PyTorch or Python, it warns once, and Dynamo carries on.
+    Where a feature cannot work with this PyTorch or Python, this warns once, and the others carry
+    on. With `required` it raises RuntimeError instead, and what was in force stays so.
     """
-    try:
-        from guardkit._torch import selftest
-
-        results = selftest.results()
-        if results.plan_obstacle:
-            raise selftest.SelfTestError(results.plan_obstacle)
-        from guardkit._dynamo import seam
-        from guardkit._dynamo_reports import compiles
-
-        seam.install()
-        compiles.install()
-    except Exception as error:
-        _warn_once(f"guardkit leaves all guards to Dynamo, because {error}")
-        return
-    if results.witness_obstacle:
-        _warn_once(f"guardkit checks without witnesses, because {results.witness_obstacle}")
-    if strict:
-        try:
-            from guardkit import _strict
-
-            _strict.install(seam.is_strict)
-        except (AttributeError, ImportError) as error:
-            _warn_once(f"guardkit has no strict mode for this PyTorch, because {error}")
-            strict = False
-    seam.state.mode = seam.Mode(witnessed=results.can_witness, verified=verify, strict=strict)
+    _state.is_chosen = True
+    with _lock:
+        if strict is None:
+            strict = _state.keeps_strict and _state.is_strict
+        working, losses = _features.install({"verify": verify, "strict": strict})
+        if losses and required:
+            raise RuntimeError(f"guardkit {'; and it '.join(losses)}")
+        _hooks.in_force, _state.is_strict = working, strict
+        news = [loss for loss in losses if loss not in _state.warned]
+        _state.warned.update(news)
+    if news:
+        warnings.warn(f"guardkit {'; and it '.join(news)}", RuntimeWarning, stacklevel=2)
 
 
 def disable() -> None:
     """Leave the entries that are compiled from now on to Dynamo. Earlier ones stay as they are."""
-    if seam := sys.modules.get("guardkit._dynamo.seam"):
-        seam.state.mode = None
+    _state.is_chosen, _state.is_strict = True, False
+    _hooks.in_force = frozenset()
+
+
+def launch(strict: bool) -> None:
+    """Call before a program that `python -m guardkit run` starts."""
+    _state.is_strict = _state.keeps_strict = strict
+
+
+def enable_unless_chosen() -> None:
+    """Call when that program has imported PyTorch. What it has asked for by itself stands."""
+    if not _state.is_chosen:
+        enable()
 
 
 def stats() -> Stats:
     """Totals for the process, which survive disable() and torch._dynamo.reset()."""
-    seam = sys.modules.get("guardkit._dynamo.seam")
-    if seam is None:
-        return Stats(entries=0, witness_hits=0, plan_runs=0, misses=0, left_to_dynamo={})
-    from guardkit._torch import selftest
-
-    hits, runs, misses = map(int.__sub__, _guards.totals(), selftest.results().totals)
-    return Stats(
-        entries=seam.state.entries,
-        witness_hits=hits,
-        plan_runs=runs,
-        misses=misses,
-        left_to_dynamo=dict(seam.state.left_to_dynamo),
+    totals = Stats(
+        entries=0,
+        witness_hits=0,
+        plan_runs=0,
+        misses=0,
+        left_to_dynamo={},
+        features=_features.overview(),
     )
+    if "checking" in _hooks.table:
+        from guardkit._dynamo import seam
+        from guardkit._torch import selftest
+
+        counts = map(int.__sub__, _guards.totals(), selftest.results().totals)
+        totals["witness_hits"], totals["plan_runs"], totals["misses"] = counts
+        totals["entries"] = seam.state.entries
+        totals["left_to_dynamo"] = dict(seam.state.left_to_dynamo)
+    return totals

@@ -304,8 +304,9 @@ def test_memory_stays_flat_over_compilations_and_resets(totals):
         ("sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1", "free-threaded"),
         ("torch.Tensor.storage_offset = lambda self: 99", "misread"),
         (
-            "m=torch._dynamo.convert_frame; m._compile=lambda *a, f=m._compile, **k: f(*a, **k)",
-            "does not take code",
+            "m=torch._dynamo.guards.CheckFunctionManager; "
+            "m.__init__=lambda *a, f=m.__init__, **k: f(*a, **k)",
+            "does not take output_graph",
         ),
     ],
 )

@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 
+from guardkit._features import FEATURES
 from harness import HAS_WITNESSES, needs_witnesses
 
 
@@ -13,7 +14,10 @@ def doctor(sabotage=""):
     """The exit status, and the output with its padding taken out."""
     source = f"import runpy, sys\n{sabotage}\nrunpy.run_module('guardkit', run_name='__main__')"
     done = subprocess.run(
-        [sys.executable, "-c", source, "doctor"], capture_output=True, text=True, timeout=300
+        [sys.executable, "-c", source, "doctor", "--hooks"],
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done.returncode, re.sub(" +", " ", done.stdout)
@@ -26,8 +30,9 @@ def test_a_healthy_installation():
         f"CPython {platform.python_version()}",
         f"PyTorch {torch.__version__}",
         "tensor fields ok",
-        "plan on",
-        "witness on" if HAS_WITNESSES else "witness off: it needs CPython 3.12",
+        *(f"{feature.name} ok" for feature in FEATURES if feature.is_possible),
+        "witnesses ok" if HAS_WITNESSES else "witnesses off: it needs CPython 3.12",
+        "reports torch._dynamo.convert_frame._compile",
         "a change caught",
     ):
         assert f" {line}\n" in output
@@ -37,7 +42,12 @@ def test_a_healthy_installation():
 def test_a_failed_self_test_is_named():
     status, output = doctor("import torch; torch.Tensor.storage_offset = lambda self: 99")
     assert status == 1
-    for text in ("tensor fields FAILED", "plan off", "witness off", "fields were misread"):
+    for text in (
+        "tensor fields FAILED",
+        "checking FAILED",
+        "it needs checking",
+        "fields were misread",
+    ):
         assert text in output
 
 
@@ -46,8 +56,17 @@ def test_a_failed_self_test_is_named():
 def test_the_plan_alone_is_not_in_order_where_there_could_be_witnesses():
     status, output = doctor("import guardkit; del guardkit._guards.watch_dicts")
     assert status == 1
-    for text in ("dict watchers FAILED", "plan on", "witness off", "a change caught"):
+    for text in ("dict watchers FAILED", "checking ok", "witnesses FAILED", "a change caught"):
         assert text in output
+
+
+@pytest.mark.programs
+def test_a_renamed_method_fails_strict_mode_alone():
+    owner = "torch._dynamo.variables.SuperVariable"
+    status, output = doctor(f"import torch._dynamo; del {owner}._resolved_getattr_and_source")
+    assert status == 1
+    assert re.search(r"strict\S* FAILED, because .*_resolved_getattr_and_source", output)
+    assert " reports ok\n" in output
 
 
 def test_a_missing_pytorch_is_named():

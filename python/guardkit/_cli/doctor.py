@@ -1,11 +1,13 @@
-"""Show the versions, the self-tests and the tiers in use, and what a small model gains."""
+"""Show the versions, the self-test of each feature, and what a small model gains."""
 
 import argparse
 import importlib.metadata
 import platform
 import warnings
+from typing import Any
 
 import guardkit
+from guardkit import _features, _hooks
 
 
 class _UnhealthyError(Exception):
@@ -13,11 +15,12 @@ class _UnhealthyError(Exception):
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The exit status is 0 if every tier that this Python can have works, else 1."
+    parser.epilog = "The exit status is 0 if every feature that this Python can have works, else 1."
+    parser.add_argument("--hooks", action="store_true", help="list what is replaced in PyTorch")
 
 
 def _show(label: str, text: str) -> None:
-    print(f"  {label:<16}{text}", flush=True)
+    print(f"  {label:<23} {text}", flush=True)
 
 
 def _versions() -> None:
@@ -32,46 +35,78 @@ def _versions() -> None:
     _show("PyTorch", torch.__version__)
 
 
-def _examine() -> None:
-    _versions()
-    from guardkit._cli import trial
+def _probes() -> None:
     from guardkit._torch import selftest
 
-    print("Self-tests")
+    print("Private facts about PyTorch and CPython")
     results = selftest.results()
     for name, failure in (results.plan | results.witness).items():
         _show(name, "FAILED" if failure else "ok")
 
-    print("Tiers")
-    _show("plan", "off" if results.plan_obstacle else "on")
-    off = "off" if results.witness or results.plan_obstacle else "off: it needs CPython 3.12"
-    _show("witness", "on" if results.can_witness else off)
-    if results.plan_obstacle:
-        raise _UnhealthyError(results.plan_obstacle)
+
+def _self_test(feature: _features.Feature) -> str | None:
+    """Why it fails, if it does."""
+    options: dict[str, Any] = {feature.option: True} if feature.option else {}
+    guardkit.enable(**options)
+    if not _hooks.is_on(feature.name):
+        absent = " and ".join(name for name in feature.needs if not _hooks.is_on(name))
+        return _features.failures.get(feature.name, f"it needs {absent}")
+    try:
+        _features.call(feature.self_test)
+    except Exception as error:
+        return _features.describe(error)
+    return None
+
+
+def _self_tests() -> list[str]:
+    """Returns the features that fail."""
+    print("Features")
+    failed = []
+    for feature in _features.FEATURES:
+        if not feature.is_possible:
+            _show(feature.name, "off: it needs CPython {}.{}".format(*feature.since_python))
+        elif failure := _self_test(feature):
+            _show(feature.name, f"FAILED, because {failure}")
+            failed.append(feature.name)
+        else:
+            _show(feature.name, "ok")
+    return failed
+
+
+def _list_hooks() -> None:
+    print("Hooks")
+    for feature, rows in _hooks.table.items():
+        for row in rows:
+            _show(feature, f"{row}{'' if row.wrap else ' (relied on)'}")
+
+
+def _trial() -> None:
+    from guardkit._cli import trial
 
     print(f"Guards in one call of a model with {trial.BLOCKS} blocks", flush=True)
-    with warnings.catch_warnings(action="ignore"):
-        outcome = trial.run()
-    stats = guardkit.stats()
+    outcome = trial.run()
     _show("stock", f"{outcome.stock_us:.1f} us")
     _show("guardkit", f"{outcome.guardkit_us:.1f} us")
     _show("gain", f"{outcome.stock_us / outcome.guardkit_us:.1f}x")
     _show("a change", "caught" if outcome.caught_change else "MISSED")
-    for reason in stats["left_to_dynamo"]:
+    for reason in guardkit.stats()["left_to_dynamo"]:
         raise _UnhealthyError(f"the model was left to Dynamo: {reason}")
-    if not stats["entries"]:
-        raise _UnhealthyError("guardkit did not take over the model's guards")
     if not outcome.caught_change:
         raise _UnhealthyError("a change to the model went unnoticed")
-    if results.witness_obstacle:
-        raise _UnhealthyError(results.witness_obstacle)
-    if results.can_witness and not stats["witness_hits"]:
-        raise _UnhealthyError("no witness held for the model")
 
 
-def execute(_: argparse.Namespace) -> int:
+def execute(options: argparse.Namespace) -> int:
     try:
-        _examine()
+        _versions()
+        _probes()
+        with warnings.catch_warnings(action="ignore"):
+            failed = _self_tests()
+            if options.hooks:
+                _list_hooks()
+            if "checking" not in failed:
+                _trial()
+        if failed:
+            raise _UnhealthyError(", ".join(failed))
     except Exception as error:
         kind = "" if isinstance(error, _UnhealthyError) else f"{type(error).__name__}: "
         print(f"Not in order: {kind}{error}")

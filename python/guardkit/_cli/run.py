@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import guardkit
+from guardkit import _control
 from guardkit._cli import program
 from guardkit._reports import files, journal, page
 from guardkit._reports.terminal import printable
@@ -92,6 +92,7 @@ def execute(options: argparse.Namespace) -> int:
         journal.run_log = journal.RunLog(time.monotonic(), reporter.checkpoint)
         reporter.checkpoint()
     atexit.register(reporter.finish)
-    program.after_importing_torch(lambda: guardkit.enable(strict=options.strict))
+    _control.launch(options.strict)
+    program.after_importing_torch(_control.enable_unless_chosen)
     program.run(command[0], command[1:], is_module)
     return 0

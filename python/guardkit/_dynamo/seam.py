@@ -2,15 +2,18 @@
 
 import collections
 import dataclasses
-import functools
+import inspect
 import weakref
+from collections.abc import Iterator
 from typing import Any
 
 import torch._dynamo
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
+from guardkit import _hooks
 from guardkit._dynamo import entry, translation, versions
 from guardkit._dynamo.tree import UntranslatableError
+from guardkit._hooks import Function, Hook
 
 # In force while a tree is built. With dict tags it would miss changes that guardkit sees, and so
 # could neither confirm nor explain them. Shape guards in C++ would hide their clauses.
@@ -21,16 +24,8 @@ _DYNAMO_SETTINGS = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Mode:
-    witnessed: bool
-    verified: bool
-    strict: bool = False
-
-
 @dataclasses.dataclass
 class State:
-    mode: Mode | None = None  # For the entries that are compiled from now on.
     entries: int = 0
     left_to_dynamo: collections.Counter[str] = dataclasses.field(
         default_factory=collections.Counter
@@ -38,10 +33,6 @@ class State:
 
 
 state = State()
-
-
-def is_strict() -> bool:
-    return state.mode is not None and state.mode.strict
 
 
 def _served_earlier(given: dict[str, Any]) -> list[dict[str, Any]]:
@@ -59,14 +50,15 @@ def _begin_translation(given: dict[str, Any]) -> translation.Translation:
     return translated
 
 
-def _take_over(guards: Any, translated: translation.Translation, mode: Mode) -> None:
+def _take_over(guards: Any, translated: translation.Translation, features: frozenset[str]) -> None:
     try:
         if type(guards) is not GuardManagerWrapper:
             raise UntranslatableError(f"unknown wrapper {type(guards).__name__}")
         tree = translated.tree_of(guards.root)
         tree.audit()
         if tree.guard_count:
-            entry.serve(guards, tree.trace.finish(mode.witnessed, mode.verified), mode.verified)
+            verified = "verify" in features
+            entry.serve(guards, tree.trace.finish("witnesses" in features, verified), verified)
         state.entries += 1
     except UntranslatableError as obstacle:
         changed = ", ".join(sorted(translation.changed_methods))
@@ -76,26 +68,27 @@ def _take_over(guards: Any, translated: translation.Translation, mode: Mode) -> 
         state.left_to_dynamo[f"the guards could not be built: {type(error).__name__}"] += 1
 
 
-@functools.cache
-def install() -> None:
-    """Hook into Dynamo, for good: entries that are served need that even after disable()."""
-    build = CheckFunctionManager.__init__
-    signature = versions.signature_with(build, "output_graph")
+def _wrap_build(build: Function) -> Function:
+    signature = inspect.signature(build)
     settings = versions.existing_settings(_DYNAMO_SETTINGS)
 
-    @functools.wraps(build)
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
         given = signature.bind(self, *args, **keywords).arguments
-        mode, translated = state.mode, _begin_translation(given)
-        if mode is None:
+        features, translated = _hooks.in_force, _begin_translation(given)
+        if "checking" not in features:
             with translation.activate(None):
-                return build(self, *args, **keywords)
+                build(self, *args, **keywords)
+            return
         with translation.activate(translated), torch._dynamo.config.patch(settings):
             build(self, *args, **keywords)
         with translation.activate(None):
-            _take_over(self.guard_manager, translated, mode)
+            _take_over(self.guard_manager, translated, features)
         if isinstance(self.guard_manager, entry.ServedGuards):
             self.guard_manager.maker = weakref.ref(self)
 
-    translation.install()
-    CheckFunctionManager.__init__ = build_and_take_over  # type: ignore[method-assign]
+    return build_and_take_over
+
+
+def hooks() -> Iterator[Hook]:
+    yield Hook(CheckFunctionManager, "__init__", "self * output_graph", _wrap_build)
+    yield from translation.hooks()

@@ -5,11 +5,10 @@ the tree is audited, so no guard can go missing. Outside a translation the wrapp
 """
 
 import contextlib
-import functools
 import inspect
-import re
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from torch._C._dynamo import guards as native
@@ -18,6 +17,7 @@ from torch._dynamo import guards as dynamo
 from guardkit._dynamo import accessors, clauses, leaves, relations, versions
 from guardkit._dynamo.tree import Manager, Node, Tree
 from guardkit._guards import Checker
+from guardkit._hooks import Hook, pybind_parameters
 
 _Method = Callable[..., Any]
 
@@ -84,22 +84,12 @@ def _copy(manager: Any, name: str, action: Callable[..., None], *args: Any) -> N
             translation.is_paused = False
 
 
-def _parameters(method: _Method) -> list[tuple[str, str]]:
-    """The name and the bare type of each parameter, as pybind11 documents them."""
-    signature = re.match(r"\w+\((.*)\) -> ", (method.__doc__ or "").strip())
-    found = re.findall(r"(\w+): (?:\w+\.)*(\w+)", signature[1]) if signature else []
-    return [(name, "int" if kind == "SupportsInt" else kind) for name, kind in found]
+def _parameter_names(method: _Method) -> list[str]:
+    return [name for name, _ in pybind_parameters(method)[1:]]
 
 
-def _types(method: _Method, skipped: int) -> str:
-    return " ".join(kind for _, kind in _parameters(method)[skipped:])
-
-
-def _wrap_accessor(name: str, method: _Method) -> _Method | None:
-    accessor = accessors.ACCESSORS[name]
-    names = [parameter for parameter, _ in _parameters(method)[1:]]
-    if names != [*filter(None, [accessor.operand]), *accessors.COMMON]:
-        return None
+def _wrap_accessor(name: str, method: _Method) -> _Method:
+    accessor, names = accessors.ACCESSORS[name], _parameter_names(method)
 
     def copy(
         translation: Translation, tree: Tree, base: Any, made: Any, given: dict[str, Any]
@@ -131,13 +121,8 @@ def _wrap_accessor(name: str, method: _Method) -> _Method | None:
     return wrapper
 
 
-def _wrap_leaf(name: str, method: _Method, on_dict: bool) -> _Method | None:
-    names = [parameter for parameter, _ in _parameters(method)[1:]]
-    leaf = next(
-        (each for each in leaves.LEAVES[name] if each.parameters == _types(method, 1)), None
-    )
-    if leaf is None:
-        return None
+def _wrap_leaf(name: str, leaf: leaves.Leaf, on_dict: bool, method: _Method) -> _Method:
+    names = _parameter_names(method)
 
     def copy(_: Translation, tree: Tree, target: Any, args: tuple[Any, ...]) -> None:
         manager = tree.managers[id(target)]
@@ -160,7 +145,7 @@ def _wrap_leaf(name: str, method: _Method, on_dict: bool) -> _Method | None:
     return wrapper
 
 
-def _wrap_relation(name: str, install: _Method) -> _Method | None:
+def _wrap_relation(name: str, install: _Method) -> _Method:
     relation = relations.RELATIONS[name]
 
     def copy(_: Translation, tree: Tree, managers: list[Any], args: tuple[Any, ...]) -> None:
@@ -174,10 +159,10 @@ def _wrap_relation(name: str, install: _Method) -> _Method | None:
         if managers := relation.managers(args):
             _copy(managers[0], name, copy, managers, args)
 
-    return wrapper if _types(install, 0) == relation.parameters else None
+    return wrapper
 
 
-def _wrap_epilogue(method: _Method) -> _Method | None:
+def _wrap_epilogue(method: _Method) -> _Method:
     def copy(translation: Translation, tree: Tree, function: Any, _text: Any, stack: Any) -> None:
         tree.epilogue_count += 1
         if translation.python_guard is None:
@@ -192,13 +177,12 @@ def _wrap_epilogue(method: _Method) -> _Method | None:
         method(self, *args)
         _copy(self, "add_epilogue_lambda_guard", copy, *args)
 
-    return wrapper if _types(method, 1) == "object object object" else None
+    return wrapper
 
 
-def _wrap_python_guard(method: _Method) -> _Method | None:
+def _wrap_python_guard(method: _Method) -> _Method:
     """This sees the clauses that Dynamo is about to join into one epilogue."""
     signature = inspect.signature(method)
-    expected = ["self", "code_parts", "verbose_code_parts", "closure_vars", "is_epilogue"]
 
     def wrapper(*args: Any, **keywords: Any) -> None:
         translation = _state.translation or Translation()
@@ -213,33 +197,48 @@ def _wrap_python_guard(method: _Method) -> _Method | None:
         finally:
             translation.python_guard = None
 
-    return wrapper if list(signature.parameters) == expected else None
+    return wrapper
 
 
-def _replace(owner: Any, name: str, wrap: Callable[[_Method], _Method | None]) -> None:
-    if name in vars(owner):
-        method = getattr(owner, name)
-        if wrapper := wrap(method):
-            setattr(owner, name, functools.wraps(method)(wrapper))
-        elif owner is not native.DictGuardManager:  # It has stubs that only refuse.
-            changed_methods.add(name)
+def _fitting(*candidates: Hook) -> Iterator[Hook]:
+    """The row with this PyTorch's signature. Versions differ in which builders they have.
+
+    Without one, only the entries that use this builder are left to Dynamo.
+    """
+    owner, name = candidates[0].owner, candidates[0].name
+    if name not in vars(owner):
+        return
+    if row := next((row for row in candidates if not row.mismatch()), None):
+        yield row
+    elif owner is not native.DictGuardManager:  # It has stubs that only refuse.
+        changed_methods.add(name)
 
 
-def wrap_builder(owner: type, name: str) -> None:
-    """Translate the calls of one accessor or leaf of a class of managers."""
-    if name in accessors.ACCESSORS:
-        _replace(owner, name, functools.partial(_wrap_accessor, name))
-    else:
-        on_dict = owner is native.DictGuardManager
-        _replace(owner, name, functools.partial(_wrap_leaf, name, on_dict=on_dict))
-
-
-@functools.cache
-def install() -> None:
+def hooks() -> Iterator[Hook]:
     for owner in (native.GuardManager, native.DictGuardManager):
-        for name in (*accessors.ACCESSORS, *leaves.LEAVES):
-            wrap_builder(owner, name)
-    for name in relations.RELATIONS:
-        _replace(dynamo, name, functools.partial(_wrap_relation, name))
-    _replace(native.RootGuardManager, "add_epilogue_lambda_guard", _wrap_epilogue)
-    _replace(dynamo.GuardBuilder, "add_python_lambda_leaf_guard_to_root", _wrap_python_guard)
+        for name, accessor in accessors.ACCESSORS.items():
+            signature = " ".join(["self", accessor.operand or "", *accessors.COMMON])
+            yield from _fitting(Hook(owner, name, signature, partial(_wrap_accessor, name)))
+        on_dict = owner is native.DictGuardManager
+        for name, versions_of_leaf in leaves.LEAVES.items():
+            yield from _fitting(
+                *(
+                    Hook(
+                        owner,
+                        name,
+                        f"self {each.parameters}",
+                        partial(_wrap_leaf, name, each, on_dict),
+                    )
+                    for each in versions_of_leaf
+                )
+            )
+    for name, relation in relations.RELATIONS.items():
+        yield from _fitting(Hook(dynamo, name, relation.parameters, partial(_wrap_relation, name)))
+    root, epilogue = native.RootGuardManager, "add_epilogue_lambda_guard"
+    yield from _fitting(Hook(root, epilogue, "self object object object", _wrap_epilogue))
+    # If this has any other parameter, the epilogue may hold more than the clauses.
+    builder, add = dynamo.GuardBuilder, "add_python_lambda_leaf_guard_to_root"
+    parameters = "self code_parts verbose_code_parts closure_vars is_epilogue"
+    for row in _fitting(Hook(builder, add, parameters, _wrap_python_guard)):
+        if len(inspect.signature(row.target()).parameters) == len(parameters.split()):
+            yield row

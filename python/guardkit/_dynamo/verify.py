@@ -4,46 +4,74 @@ No exception gets out of a guard. So the check gives Dynamo's verdict, and the d
 raised when the compiled function next hands control back to its caller.
 """
 
+import os
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from torch._dynamo import eval_frame
 
 from guardkit._guards import Checker, DisagreementError
+from guardkit._hooks import Function, Hook
 
 # State can change between two opinions, through a guard's own Python code or another thread. That
 # is no fault of an evaluator, and does not come out the same way time after time.
 _ATTEMPTS = 8
 
-_pending: dict[int, DisagreementError] = {}
-_lock = threading.Lock()
-_set_eval_frame = eval_frame._maybe_set_eval_frame
+# Wrapped only while a disagreement waits, since every compiled call goes through it.
+_WAY_OUT = Hook(eval_frame, "_maybe_set_eval_frame", "")
+
+
+class _Pending:
+    """The disagreements that have yet to be raised, by thread."""
+
+    def __init__(self) -> None:
+        self._errors: dict[threading.Thread, DisagreementError] = {}
+        self._unwrap: Callable[[], None] | None = None
+        self._lock = lock = threading.RLock()  # A finalizer may check while it is held.
+        os.register_at_fork(
+            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+        )
+
+    def hold(self, message: str) -> None:
+        with self._lock:
+            self._errors.setdefault(threading.current_thread(), DisagreementError(message))
+            self._unwrap = self._unwrap or _WAY_OUT.replace(_raise_on_return)
+
+    def take(self) -> DisagreementError | None:
+        with self._lock:
+            error = self._errors.pop(threading.current_thread(), None)
+            if self._unwrap and not any(thread.is_alive() for thread in list(self._errors)):
+                unwrap, self._unwrap = self._unwrap, None
+                self._errors.clear()
+                unwrap()
+        return error
+
+
+_pending = _Pending()
 
 
 def raise_pending() -> None:
-    with _lock:
-        error = _pending.pop(threading.get_ident(), None)
-        if not _pending:
-            eval_frame._maybe_set_eval_frame = _set_eval_frame
-    if error:
+    if error := _pending.take():
         raise error
 
 
-def _set_eval_frame_and_raise(callback: Any) -> Any:
-    try:
-        # Dynamo also calls this while it compiles, where it would take the error for its own.
-        if sys._getframe(1).f_code.co_name == "compile_wrapper":
-            raise_pending()
-    finally:
-        previous = _set_eval_frame(callback)
-    return previous
+def _raise_on_return(set_eval_frame: Function) -> Function:
+    def set_and_raise(callback: Any) -> Any:
+        try:
+            # Dynamo also calls this while it compiles, where it would take the error for its own.
+            if sys._getframe(1).f_code.co_name == "compile_wrapper":
+                raise_pending()
+        finally:
+            previous = set_eval_frame(callback)
+        return previous
+
+    return set_and_raise
 
 
-def _hold(message: str) -> None:
-    with _lock:
-        _pending.setdefault(threading.get_ident(), DisagreementError(message))
-        eval_frame._maybe_set_eval_frame = _set_eval_frame_and_raise
+def hooks() -> list[Hook]:
+    return [_WAY_OUT]
 
 
 class Verifier:
@@ -70,5 +98,5 @@ class Verifier:
             if again is None:
                 return passes
         if first:
-            _hold(first)
+            _pending.hold(first)
         return passes

@@ -4,10 +4,9 @@ What concerns the tracer is in functions, so that a change to it can cost only s
 must work without importing Dynamo is in `guardkit._versions`.
 """
 
-import inspect
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch._dynamo
@@ -60,14 +59,6 @@ def leave_to_its_entry(maker: CheckFunctionManager) -> None:
 
 def existing_settings(settings: dict[str, bool]) -> dict[str, bool]:
     return {name: value for name, value in settings.items() if hasattr(torch._dynamo.config, name)}
-
-
-def signature_with(function: Callable[..., Any], *names: str) -> inspect.Signature:
-    """Raises if one of `names` is no parameter, since a wrapper would then fail on every call."""
-    signature = inspect.signature(function)
-    if missing := ", ".join(name for name in names if name not in signature.parameters):
-        raise TypeError(f"this PyTorch's {function.__qualname__} does not take {missing}")
-    return signature
 
 
 def earlier_entries(given: dict[str, Any]) -> Iterator[Any]:

@@ -3,7 +3,6 @@
 Dynamo compiles only when no entry has matched, so none of this runs on a hit.
 """
 
-import functools
 import inspect
 import json
 import time
@@ -20,6 +19,7 @@ from guardkit._dynamo import seam, tree, versions
 from guardkit._dynamo_reports import invalidation, names, notes, variables
 from guardkit._dynamo_reports.explainer import STRICT_GUARD, STRICT_NOTE, Explainer, explainer_of
 from guardkit._dynamo_reports.notes import Notes
+from guardkit._hooks import Hook, is_on
 from guardkit._reports import files, journal, spelling
 from guardkit._reports.findings import Finding, harmless
 from guardkit.reports import Compilation, Guard, Miss
@@ -158,13 +158,12 @@ class _Compilation:
 
 
 def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
-    needed = ("code", "locals", "compile_id", "export", "skip")
-    signature = versions.signature_with(compile_frame, *needed)
+    signature = inspect.signature(compile_frame)
 
     def compile_and_report(*args: Any, **keywords: Any) -> Any:
         given = signature.bind(*args, **keywords).arguments
         keywords["skip"] = keywords.get("skip", 0) + 1  # Keeps this frame out of Dynamo's logs.
-        is_followed = seam.state.mode is not None and not given["export"]
+        is_followed = is_on("reports") and not given["export"]
         compilation = _Compilation(given) if is_followed else None
         outer, notes.state.notes = notes.state.notes, compilation.notes if compilation else None
         result = None
@@ -210,15 +209,15 @@ def _note_clauses(add: Callable[..., None]) -> Callable[..., None]:
     return note_and_add
 
 
-@functools.cache
-def install() -> None:
-    tree.listeners.append(notes)
-    for owner, name, wrap in (
-        (convert_frame, "_compile", _follow),
-        (CheckFunctionManager, "id_ref", _note_objects),
-        (CheckFunctionManager, "invalidate", invalidation.observe),
-        (CheckFunctionManager, "compile_check_fn", _note_cells),
-        (GuardBuilder, "add_python_lambda_leaf_guard_to_root", _note_clauses),
-    ):
-        original = getattr(owner, name)
-        setattr(owner, name, functools.wraps(original)(wrap(original)))
+def hooks() -> list[Hook]:
+    if notes not in tree.listeners:
+        tree.listeners.append(notes)
+    maker, add_clauses = CheckFunctionManager, "add_python_lambda_leaf_guard_to_root"
+    needed = "* code locals compiler_fn cache_size compile_id export skip"
+    return [
+        Hook(convert_frame, "_compile", needed, _follow),
+        Hook(maker, "id_ref", "self obj obj_str", _note_objects),
+        Hook(maker, "invalidate", "self obj_str", invalidation.observe),
+        Hook(maker, "compile_check_fn", "self builder _", _note_cells),
+        Hook(GuardBuilder, add_clauses, "self code_parts verbose_code_parts", _note_clauses),
+    ]

@@ -7,11 +7,13 @@ other. No setting of Dynamo's is changed, and outside strict mode the hooks do n
 
 import functools
 import warnings
-from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch._dynamo.guards import CheckFunctionManager
 
+from guardkit import _hooks
+from guardkit._dynamo.selftest import expect_followed
 from guardkit._dynamo_reports import notes as report_notes
 from guardkit._strict import (
     aliasing,
@@ -42,9 +44,14 @@ def _close_holes(additions: Additions) -> None:
             warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
-@functools.cache
-def install(is_on: Callable[[], bool]) -> None:
+def self_test() -> None:
+    layer = torch.nn.ReLU()
+    expect_followed(lambda x: layer(x), lambda: layer.register_forward_hook(lambda *a: a[2] + 1))
+
+
+def install() -> None:
     """Raises AttributeError where this PyTorch lacks something that is to be observed."""
+    is_on = functools.partial(_hooks.is_on, "strict")
     finish = CheckFunctionManager.compile_check_fn
 
     @functools.wraps(finish)

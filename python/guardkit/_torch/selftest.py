@@ -124,3 +124,13 @@ def results() -> Results:
     thread.start()
     thread.join()
     return found[0]
+
+
+def require_plan() -> None:
+    obstacle = results().plan_obstacle
+    expect(not obstacle, str(obstacle))
+
+
+def require_witnesses() -> None:
+    obstacle = results().witness_obstacle
+    expect(not obstacle, str(obstacle))

@@ -75,7 +75,8 @@ def test_a_changed_signature_leaves_the_frame_to_dynamo(name, totals, monkeypatc
     changed.__doc__ = original.__doc__.replace(") -> ", ", loosely: bool = False) -> ")
     monkeypatch.setattr(native.GuardManager, name, changed)
     monkeypatch.setattr(translation, "changed_methods", set())
-    translation.wrap_builder(native.GuardManager, name)
+    rows = [row for row in translation.hooks() if row.owner is native.GuardManager]
+    assert name not in [row.name for row in rows]
     assert_left_to_dynamo(totals, f"changed the signature of {name}")
 
 

@@ -1,0 +1,125 @@
+"""What guardkit can do for torch.compile. A feature that fails takes only those that need it."""
+
+import dataclasses
+import pkgutil
+import sys
+from typing import Any
+
+from guardkit import _hooks
+
+
+@dataclasses.dataclass(frozen=True)
+class Feature:
+    """Functions are given as "module:name", so that even a failed import costs one feature."""
+
+    name: str
+    """One like "strict.floats" is a part of "strict", which stats() reports only if it is whole."""
+    loss: str
+    """Completes the warning "guardkit ..., because ..."."""
+    self_test: str
+    """Compiles something with the feature in force, and raises unless its effect shows. That takes
+    seconds and leaves traces in Dynamo, so only `doctor` runs it."""
+    hooks: str | None = None
+    """Returns the feature's rows of the table of hooks."""
+    probe: str | None = None
+    """Raises unless the private facts that the feature relies on hold. It runs in enable()."""
+    needs: tuple[str, ...] = ("checking",)
+    option: str | None = None
+    """The argument of enable() that asks for it, if it is not always wanted."""
+    since_python: tuple[int, int] = (3, 11)
+
+    @property
+    def is_possible(self) -> bool:
+        return sys.version_info >= self.since_python
+
+
+# Each follows those that it needs.
+FEATURES = (
+    Feature(
+        "checking",
+        "leaves all guards to Dynamo",
+        self_test="_dynamo.selftest:checking",
+        hooks="_dynamo.seam:hooks",
+        probe="_torch.selftest:require_plan",
+        needs=(),
+    ),
+    Feature(
+        "witnesses",
+        "checks without witnesses",
+        self_test="_dynamo.selftest:witnesses",
+        probe="_torch.selftest:require_witnesses",
+        since_python=(3, 12),
+    ),
+    Feature(
+        "verify",
+        "has no verify mode",
+        self_test="_dynamo.selftest:verify_mode",
+        hooks="_dynamo.verify:hooks",
+        option="verify",
+    ),
+    Feature(
+        "reports",
+        "does not explain recompilations",
+        self_test="_dynamo_reports.selftest:reports",
+        hooks="_dynamo_reports.compiles:hooks",
+    ),
+    Feature(
+        "strict",
+        "has no strict mode for this PyTorch",
+        self_test="_strict:self_test",
+        probe="_strict:install",
+        option="strict",
+    ),
+)
+
+failures: dict[str, str] = {}
+"""Why each feature that was tried could not be installed."""
+
+
+def call(function: str) -> Any:
+    return pkgutil.resolve_name(f"guardkit.{function}")()
+
+
+def describe(error: Exception) -> str:
+    """guardkit's own errors are sentences. Others, such as a KeyError, need their class."""
+    is_own = type(error).__module__.startswith("guardkit.")
+    return str(error) if is_own else f"of {type(error).__name__}: {error}"
+
+
+def _install(feature: Feature) -> None:
+    try:
+        if feature.probe:
+            call(feature.probe)
+        _hooks.install(feature.name, call(feature.hooks) if feature.hooks else ())
+    except Exception as error:
+        failures[feature.name] = describe(error)
+
+
+def install(options: dict[str, bool]) -> tuple[frozenset[str], list[str]]:
+    """Try once each feature that enable()'s `options` ask for.
+
+    Returns those that work, and a clause for each that fails in its own right.
+    """
+    working: set[str] = set()
+    losses = []
+    for feature in FEATURES:
+        is_wanted = feature.is_possible and (feature.option is None or options[feature.option])
+        if not is_wanted or not working.issuperset(feature.needs):
+            continue
+        if feature.name not in _hooks.table and feature.name not in failures:
+            _install(feature)
+        if feature.name in failures:
+            losses.append(f"{feature.loss}, because {failures[feature.name]}")
+        else:
+            working.add(feature.name)
+    return frozenset(working), losses
+
+
+def overview() -> dict[str, bool]:
+    """Whether each is in force with all its parts. Verify mode is a way to test, and not listed."""
+    wholes: dict[str, bool] = {}
+    for feature in FEATURES:
+        whole = feature.name.partition(".")[0]
+        wholes[whole] = wholes.get(whole, True) and _hooks.is_on(feature.name)
+    del wholes["verify"]
+    return wholes
