@@ -1,5 +1,5 @@
-/* Changes a cache. Under the lock runs no host code but the allocator: a table that has been
- * replaced is released after it. */
+/* Changes a cache. No host code but the allocator runs under the lock, so a table that has been
+ * replaced is released only after unlocking. */
 #include "dispatch/cache/cache.h"
 
 #include <inttypes.h>

@@ -1,9 +1,10 @@
 /* A cache publishes its entries as an immutable table, and every change makes a new one. A lookup
  * holds a reference to the table that it started with, which keeps its plans alive.
  *
- * The structs of tables are reused, but not freed before the cache. So a lookup may read the count
- * of one that it does not hold yet: if that is not zero, the table is the current one, was a moment
- * ago, or is about to be. */
+ * A lookup reads `current` and then raises that table's count, without a lock. In between, the
+ * table may be replaced. That is safe because the struct of a table is reused but never freed
+ * before the cache: a count of zero makes the lookup retry, and any other count is that of a valid
+ * table. */
 #ifndef GK_DISPATCH_CACHE_CACHE_H
 #define GK_DISPATCH_CACHE_CACHE_H
 
@@ -11,8 +12,8 @@
 
 typedef struct gk_cache_table {
     atomic_size_t references;
-    /* Some entry has been removed. A key may rely on what that entry mentions, which may be dead.
-     */
+    /* An entry has been removed, so the index is not used: its keys may borrow objects of that
+     * entry, which the host may have freed. */
     atomic_bool outdated;
     atomic_bool is_spare;
     gk_cache_entry **entries;
@@ -31,7 +32,7 @@ struct gk_cache {
     gk_cache_table *tables;
     gk_cache_stats stats;
     uint64_t cleared_at;     /* The compilations before the last clearing. */
-    uint64_t invalidated_at; /* Those that were begun before state last changed. */
+    uint64_t invalidated_at; /* The compilations before the last invalidation of state. */
     uint64_t added;
     gk_invalidation *invalidations; /* A ring, with room for every entry so far until it is full. */
     size_t invalidation_capacity;

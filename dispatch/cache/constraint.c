@@ -33,9 +33,9 @@ static uint64_t bits_of_pattern(const gk_check *check) {
     return gk_key_bits_of_tensor(&desc, gk_check_dynamic_sizes(check));
 }
 
-/* What is kept for each source: the hash and steps of the checks so far that the loads through it
- * rely on, and the place of its constraint plus one. The checks themselves stand for the base of a
- * root. */
+/* What `gates` maps each source to: the hash and the steps of the checks so far that guard loads
+ * from it, and the index of its constraint plus one. A root has no base, so the address of the
+ * checks stands in for that. */
 enum { GATE_HASH, GATE_STEPS, CONSTRAINT };
 
 static const void *base_of(const gk_checks *checks, const gk_source *source) {
@@ -75,7 +75,7 @@ typedef struct listing {
     gk_error *err;
 } listing;
 
-/* Add the way to its source to `constraint`, and that to the list. */
+/* Add the gates and steps of its source's bases to `constraint`, and append it to the list. */
 static bool add_constraint(listing *list, gk_constraint constraint) {
     const gk_checks *checks = list->checks;
     for (const gk_source *link = constraint.source;

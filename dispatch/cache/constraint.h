@@ -1,9 +1,9 @@
-/* Constraints: what an entry requires that can tell it from others, and what that adds to a hash.
+/* A constraint is a check by which a cache can tell an entry from others without running its plan:
+ * that a source is identical to some value, is a tensor of some shape, or is an integer in some
+ * range.
  *
- * A constraint is that a source is identical to some value, is a tensor of some shape, or is an
- * integer in some range. Its gate is every check that the reference evaluator runs before it and
- * that it may rely on: those of the source's bases and of their tags, and for a tensor those of the
- * source itself. */
+ * It may be safe to evaluate only after other checks have passed, which are its gate: those of the
+ * source's bases and of their tags, and for a tensor the earlier ones of the source itself. */
 #ifndef GK_DISPATCH_CACHE_CONSTRAINT_H
 #define GK_DISPATCH_CACHE_CONSTRAINT_H
 
@@ -24,7 +24,7 @@ typedef struct gk_constraint {
     uint64_t gate;
     uint64_t value;    /* What it adds to the hash of a key. */
     uint32_t position; /* In the order of the reference evaluator. */
-    uint32_t steps;    /* No fewer than it adds to a key. */
+    uint32_t steps;    /* A bound on the loads and checks that it adds to a key. */
     gk_range range;    /* Only its low end is hashed. */
     bool is_range;
 } gk_constraint;
@@ -45,7 +45,8 @@ static inline bool gk_source_is_field(const gk_source *source) {
     return gk_source_step(source)->type == &gk_source_type_field && gk_source_base(source);
 }
 
-/* The high bits of a sum of these are well mixed. `factor` is odd, and differs by source. */
+/* What one value adds to the hash of a key, which is a sum whose high bits are well mixed. `factor`
+ * is odd, and differs by source. */
 static inline uint64_t gk_key_term(uint64_t bits, uint64_t factor) {
     return (bits ^ bits >> 32) * factor;
 }
@@ -76,7 +77,7 @@ static inline uint64_t gk_key_bits_of_tensor(const gk_tensor_desc *desc, uint64_
     return bits;
 }
 
-/* Of a check of a tensor, a bit for each dimension. */
+/* A bit for each dimension that the check of a tensor lets have any size. */
 uint64_t gk_check_dynamic_sizes(const gk_check *check);
 
 #endif

@@ -1,9 +1,10 @@
-/* An entry has two lives. While some table lists it, it has a plan and can be hit. After that it
- * is only what the host's references keep: its id, its checks and its payload.
+/* An entry of a cache. While some table of the cache lists it, it has a plan and can be hit. After
+ * that, the host's references keep only its id, its checks and its payload alive.
  *
- * A hit is also a new reference, so one atomic addition counts both. The references are `hits`
- * plus `balance`; a bias keeps `balance` from zero until the last table lets go and the hits,
- * which are then final, are added in. */
+ * A hit gives the caller a reference, and one atomic addition to `hits` counts both. Retains and
+ * releases go to `balance`, so the references are `hits` plus `balance`. To keep `balance` from
+ * reaching zero early, it starts at a large bias. When the last table drops the entry, `hits` is
+ * final and is added in place of the bias; from then on `balance` is a plain reference count. */
 #ifndef GK_DISPATCH_CACHE_ENTRY_H
 #define GK_DISPATCH_CACHE_ENTRY_H
 
@@ -20,9 +21,9 @@ struct gk_cache_entry {
     gk_function code;
     void *payload;
     atomic_bool removed;
-    atomic_size_t listings;
-    uint64_t serial;       /* From 1, in the order of adding. */
-    uint64_t counted_hits; /* Those that the cache took over when it stopped listing the entry. */
+    atomic_size_t listings; /* The tables that list it. */
+    uint64_t serial;        /* From 1, in the order of adding. */
+    uint64_t counted_hits;  /* Those that the cache took over when it stopped listing the entry. */
     gk_compile_id id;
     gk_checks *checks;
     void (*destroy)(void *payload);

@@ -96,7 +96,9 @@ static bool is_hashable(const chooser *state, const gk_constraint *constraint) {
 
 /* Most constraints are the same in every entry. Leaving them out keeps the choosing cheap. */
 static gk_status list_candidates(chooser *state) {
-    const uint64_t varies = 2; /* A lone value is kept as an odd number. */
+    /* The first pass maps each column to its value with the low bit set, or to this if it has
+     * several. */
+    const uint64_t varies = 2;
     gk_pair_map columns = {0};
     gk_status status = GK_OK;
     for (int pass = 0; pass < 2; pass++) {

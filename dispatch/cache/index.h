@@ -14,9 +14,10 @@ enum { GK_NO_ENTRY = GK_CACHE_MAX_ENTRIES };
 typedef struct gk_bucket {
     uint64_t hash;
     gk_cache_entry *entry; /* The first, or NULL in a free bucket. */
-    uint32_t first;        /* Its place, or GK_NO_ENTRY. */
-    /* What its check will read. Many entries overflow the first level of the processor's cache, and
-     * these let the lines be fetched together, not each through the one before. */
+    uint32_t first;        /* Its index in the table, or GK_NO_ENTRY. */
+    /* What the entry's check will read, for prefetching. Many entries overflow the processor's
+     * first cache, and with these the lines are fetched together instead of each through the one
+     * before. */
     gk_plan *plan;
     _Atomic(const void *) witness;
     _Atomic(const void *) words;
@@ -31,7 +32,7 @@ typedef struct gk_group {
 } gk_group;
 
 /* Immutable, but for the hints in its buckets. It borrows from its entries, and names them by their
- * places. */
+ * indices in the cache's table. */
 typedef struct gk_index {
     size_t group_count;
     uint32_t first_ungrouped;

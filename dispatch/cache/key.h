@@ -1,13 +1,15 @@
-/* A key runs the gates of some constraints, and hashes the values in their place. */
+/* A key is a small program that a group of entries shares. It runs the gates of their constraints,
+ * loads the constrained sources, and hashes the values. The hash names the entries that could pass.
+ */
 #ifndef GK_DISPATCH_CACHE_KEY_H
 #define GK_DISPATCH_CACHE_KEY_H
 
 #include "dispatch/cache/constraint.h"
 #include "sources/field.h"
 
-/* A constraint in a key. For a range, also the low ends of those of all the entries, ascending. No
- * low end lies inside another range, so a value is hashed as the last of them that it has reached.
- */
+/* One constrained source of a key. If the constraints are ranges, `lows` has the low ends of all
+ * the entries' ranges, ascending. These do not overlap, so a value is hashed as the greatest low
+ * end that is not above it. */
 typedef struct gk_column {
     gk_constraint constraint;
     int32_t *lows;

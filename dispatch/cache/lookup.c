@@ -54,7 +54,7 @@ static inline gk_verdict try_bucket(gk_bucket *bucket, gk_value scope, gk_error 
         }
     }
     if (atomic_load_explicit(&bucket->entry->hits, memory_order_relaxed) % GK_HITS_PER_HINT == 0) {
-        const gk_witness *witness = gk_plan_shared_witness(bucket->plan);
+        const gk_witness *witness = gk_plan_published_witness(bucket->plan);
         atomic_store_explicit(&bucket->witness, witness, memory_order_relaxed);
         atomic_store_explicit(&bucket->words, witness ? witness->words.items : NULL,
                               memory_order_relaxed);

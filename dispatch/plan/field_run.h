@@ -1,8 +1,8 @@
 /* Tests many plain C fields at once, by their raw bytes.
  *
- * A run covers siblings that are raw fields, or pointers to nothing but raw fields. A raw field has
- * one check, which certain bytes satisfy. A run that does not match decides nothing: the ops of its
- * fields follow it. */
+ * A field is raw if its only check is that it equals a constant, so that its bytes can be compared
+ * without decoding them. A field run covers neighbouring raw fields, and pointers to structs that
+ * have only those. If it does not match, the ordinary ops of its fields follow and decide. */
 #ifndef GK_DISPATCH_PLAN_FIELD_RUN_H
 #define GK_DISPATCH_PLAN_FIELD_RUN_H
 
@@ -11,7 +11,8 @@
 
 #include <string.h>
 
-/* Eight bytes that lie between the first and the last byte of a struct's raw fields. */
+/* Eight bytes that are compared at once. They never reach outside a struct's raw fields and the
+ * gaps between them, so they are safe to read. */
 typedef struct gk_slice {
     size_t offset;
     uint64_t mask;

@@ -18,7 +18,7 @@ typedef struct gk_linear {
 /* `slots` holds the slot of each source of `check`. */
 gk_linear gk_linear_fold(const gk_check *check, const uint32_t *slots);
 
-/* Both ends count. Only values from 0 to INT32_MAX are spoken of. */
+/* From `low` to `high` inclusive. It says nothing of values below 0 or above INT32_MAX. */
 typedef struct gk_range {
     int32_t low;
     int32_t high;
@@ -27,7 +27,8 @@ typedef struct gk_range {
 /* Whether an expression just bounds one operand, which then passes only within `range`. */
 bool gk_linear_range(const gk_expr_node *nodes, uint32_t count, uint32_t *operand, gk_range *range);
 
-/* Whether the expression surely holds. With operands this small, no step of it overflows. */
+/* True only if the expression holds. False also where it is not linear, or an operand is outside 0
+ * to INT32_MAX, within which nothing can overflow. The caller then evaluates it in full. */
 static inline bool gk_linear_holds(const gk_linear *linear, const gk_value *slots) {
     const gk_value *x = &slots[linear->slots[0]];
     const gk_value *y = &slots[linear->slots[1]];

@@ -10,12 +10,14 @@
 enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
 
 struct gk_plan {
-    _Atomic(const gk_witness *) shared; /* One of `ever_shared`, or NULL. */
+    /* A witness that every thread tries first, without taking `busy`; or NULL. One is published
+     * once it has settled, if it answers for the whole program with words alone. */
+    _Atomic(const gk_witness *) published;
     atomic_bool busy;
     bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
     gk_tier tier;
     gk_site *whole; /* The site that the whole program lies under, once there is one. */
-    uint32_t checks_until_survey;
+    uint32_t checks_until_trail;
     gk_run run;
     gk_program program;
     gk_sites sites;
@@ -24,8 +26,9 @@ struct gk_plan {
     gk_checks *checks;
     const gk_runtime *runtime;
     void *scratch;
-    size_t shared_count;
-    gk_witness *ever_shared[GK_MAX_PUBLISHED_WITNESSES];
+    size_t published_count;
+    /* Another thread may still be reading one of these, so they last as long as the plan. */
+    gk_witness *ever_published[GK_MAX_PUBLISHED_WITNESSES];
 };
 
 static bool uses_witnesses(const gk_plan *plan) {
@@ -89,9 +92,9 @@ void gk_plan_destroy(gk_plan *plan) {
     if (plan->sites.program) {
         gk_sites_clear(&plan->sites);
     }
-    for (size_t i = 0; i < plan->shared_count; i++) {
-        plan->ever_shared[i]->is_shared = false;
-        gk_witness_destroy(plan->runtime, plan->ever_shared[i]);
+    for (size_t i = 0; i < plan->published_count; i++) {
+        plan->ever_published[i]->is_published = false;
+        gk_witness_destroy(plan->runtime, plan->ever_published[i]);
     }
     gk_program_clear(plan->runtime, &plan->program);
     gk_free(plan->runtime, plan->scratch);
@@ -116,8 +119,8 @@ size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t ca
     return count;
 }
 
-const gk_witness *gk_plan_shared_witness(const gk_plan *plan) {
-    return atomic_load_explicit(&plan->shared, memory_order_acquire);
+const gk_witness *gk_plan_published_witness(const gk_plan *plan) {
+    return atomic_load_explicit(&plan->published, memory_order_acquire);
 }
 
 static inline gk_verdict run_program(gk_run *run, gk_error *err) {
@@ -169,24 +172,24 @@ static bool holds_outright(gk_plan *plan, gk_value scope) {
         return false;
     }
     gk_site_count_hit(plan->whole, witness);
-    if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_shared &&
+    if (plan->whole->settled && plan->tier == GK_TIER_WITNESS && !witness->is_published &&
         !witness->evidence->subscriptions && !witness->evidence->held &&
-        plan->shared_count < GK_MAX_PUBLISHED_WITNESSES) {
-        witness->is_shared = true;
-        plan->ever_shared[plan->shared_count++] = witness;
+        plan->published_count < GK_MAX_PUBLISHED_WITNESSES) {
+        witness->is_published = true;
+        plan->ever_published[plan->published_count++] = witness;
     }
-    if (witness->is_shared) {
-        atomic_store_explicit(&plan->shared, witness, memory_order_release);
+    if (witness->is_published) {
+        atomic_store_explicit(&plan->published, witness, memory_order_release);
     }
     return true;
 }
 
 /* Lay the trail again from time to time, and soon after the witnesses have changed. */
-static inline void survey(gk_plan *plan) {
-    if (plan->run.request_count && plan->checks_until_survey > GK_TRAIL_DELAY) {
-        plan->checks_until_survey = GK_TRAIL_DELAY;
-    } else if (plan->checks_until_survey-- == 0) {
-        plan->checks_until_survey = GK_TRAIL_PERIOD;
+static inline void maintain_trail(gk_plan *plan) {
+    if (plan->run.request_count && plan->checks_until_trail > GK_TRAIL_DELAY) {
+        plan->checks_until_trail = GK_TRAIL_DELAY;
+    } else if (plan->checks_until_trail-- == 0) {
+        plan->checks_until_trail = GK_TRAIL_PERIOD;
         gk_trail_follow_run(&plan->trail, &plan->run, &plan->sites);
     }
 }
@@ -199,7 +202,9 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
     gk_verdict verdict = run_program(run, err);
     run->sites = NULL;
     outcome->witnesses_broken = run->broken_count;
-    /* A miss is confirmed too: a relation may have met a new object at a witness's old address. */
+    /* If a callback broke a witness that the run had used, run again without witnesses. That goes
+     * for a miss too: a relation may have compared a new object with a freed one at the same
+     * address. */
     if (verdict != GK_FAILED && !gk_run_confirm(run)) {
         outcome->witnesses_broken++;
         gk_run_release(run);
@@ -207,7 +212,7 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
     }
     outcome->witnesses_held = run->use_count;
     if (verdict == GK_PASS) {
-        survey(plan);
+        maintain_trail(plan);
     }
     for (uint32_t i = 0; verdict == GK_PASS && i < run->request_count; i++) {
         gk_record_witness(&plan->sites, run->requests[i].load, run->requests[i].value);
@@ -288,7 +293,7 @@ __attribute__((noinline)) static gk_verdict verify(gk_plan *plan, gk_value scope
     return GK_FAILED;
 }
 
-/* Out of line, so that the hit of a shared witness saves no more registers than it uses. */
+/* Out of line, so that the hit of a published witness saves no more registers than it uses. */
 __attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_value scope,
                                                           gk_outcome *outcome, gk_error *err) {
     gk_outcome unwanted;
@@ -306,8 +311,9 @@ __attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_valu
 }
 
 gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
-    const gk_witness *shared = gk_plan_shared_witness(plan); /* It has no watches. */
-    if (!shared || !gk_value_identical(shared->key, scope) || !gk_words_hold(&shared->words)) {
+    const gk_witness *published = gk_plan_published_witness(plan); /* It has words only. */
+    if (!published || !gk_value_identical(published->key, scope) ||
+        !gk_words_hold(&published->words)) {
         return check_by_tier(plan, scope, outcome, err);
     }
     if (outcome) {

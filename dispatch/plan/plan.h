@@ -7,6 +7,6 @@
 #include <guardkit/plan.h>
 
 /* The witness that every check tries first, or NULL. It lasts as long as the plan. */
-const gk_witness *gk_plan_shared_witness(const gk_plan *plan);
+const gk_witness *gk_plan_published_witness(const gk_plan *plan);
 
 #endif

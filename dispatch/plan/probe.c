@@ -60,7 +60,7 @@ static bool misses(gk_probe *probe, gk_run *run) {
     const gk_program *program = run->program;
     uint64_t effects = *run->effects;
     gk_verdict verdict = GK_PASS;
-    /* An error is left for the whole run to find, since a check that was skipped may preclude it.
+    /* An error is ignored: the whole run may miss before it gets this far, or else will report it.
      */
     for (uint32_t i = probe->load_count; verdict == GK_PASS && i-- > 0;) {
         uint32_t load = probe->loads[i];

@@ -1,16 +1,16 @@
-/* Probes retry the checks that have lately missed before anything else. The entries of a function
- * differ in a few guards, so a wrong entry is turned away without a walk of the model. */
+/* A probe is a check that has missed lately, with the loads that lead to it. A plan runs its probes
+ * first. The entries of a function differ in a few guards, so a wrong entry is turned away without
+ * a walk of the model. */
 #ifndef GK_DISPATCH_PLAN_PROBE_H
 #define GK_DISPATCH_PLAN_PROBE_H
 
 #include "dispatch/plan/trail.h"
 
 typedef struct gk_probe {
-    uint32_t chances; /* The checks that may yet pass it before it is dropped. */
+    uint32_t chances; /* The times that it may yet pass before it is dropped. */
     uint32_t target;  /* As gk_run's `failed`. */
     uint32_t load_count;
-    uint32_t
-        loads[GK_PROBE_MAX_LOADS]; /* To be run from the last to the first, with their gates. */
+    uint32_t loads[GK_PROBE_MAX_LOADS]; /* Run last to first, with their gates. */
 } gk_probe;
 
 /* Zero it to begin. */

@@ -2,7 +2,8 @@
  *
  * The ops are the trie of the sources in pre-order. A load is followed by its checks, its tags'
  * subtrees, and then the other children in the order in which the guards named them; so a subtree
- * is a range of ops. Checks that span sources are relations, and run after all of the ops.
+ * is a range of ops. A load's checks and tags are its gate, which its other children rely on.
+ * Expressions and checks of several sources are relations, and run after all of the ops.
  *
  * Values live in slots. Slot 0 is the scope, a value that a relation needs has a slot of its own,
  * and the others share one for each depth.
@@ -28,11 +29,11 @@ typedef enum gk_opcode {
 } gk_opcode;
 
 typedef struct gk_op {
-    uint8_t code; /* A gk_opcode. */
-    uint8_t need; /* A gk_need. */
-    uint32_t input;
-    uint32_t output;
-    uint32_t end; /* The op after this one's subtree. */
+    uint8_t code;    /* A gk_opcode. */
+    uint8_t need;    /* A gk_need. */
+    uint32_t input;  /* A slot. */
+    uint32_t output; /* Of a load, a slot. */
+    uint32_t end;    /* The op after this one's subtree. */
     union {
         gk_step step;
         gk_value expected;
@@ -42,11 +43,11 @@ typedef struct gk_op {
     } as;
 } gk_op;
 
-/* What is needed of an op only after a miss. */
+/* The rest of an op, which a check that hits does not read. */
 typedef struct gk_op_origin {
     const gk_guard *guard; /* Of a load, the first that needs it. */
     uint32_t parent;       /* The load of its input, or GK_NO_OP. */
-    uint32_t gate_end;     /* Of a load, the op after the checks that its children rely on. */
+    uint32_t gate_end;     /* Of a load, the op after its gate. */
 } gk_op_origin;
 
 typedef struct gk_relation_op {

@@ -1,4 +1,5 @@
-/* A recording trusts nothing that the plan saw: each op is proved afresh, or becomes a residual. */
+/* A recording does not reuse what the plan has just loaded, which user code may have changed since.
+ * Each op is proved afresh, or becomes a residual: an op that the plan runs on every check. */
 #include "dispatch/plan/record.h"
 
 #include "dispatch/witness/recorder.h"
@@ -6,20 +7,20 @@
 
 typedef struct replay_slot {
     gk_value value;
-    uint32_t owner; /* The load of the nearest object at or above it, or else the root. */
+    uint32_t owner; /* The load that keeps it alive: the nearest of an object, or the root. */
 } replay_slot;
 
 typedef struct replay {
     gk_sites *sites;
     gk_recorder recorder;
     replay_slot *slots;
-    uint32_t root;
-    uint32_t proved;
-    uint32_t blamed_end;  /* The ops before this lie under a load that took the blame. */
+    uint32_t root;        /* The site's load. */
+    uint32_t proved;      /* A count of ops. */
+    uint32_t blamed_end;  /* The ops before this are not at fault: a load above them changed. */
     uint32_t ungated_end; /* The ops before this may rely on a check that is a residual. */
-    bool seeks_shared;    /* The root's value is not that of the last recording. */
-    bool has_split;
-    bool must_restart;
+    bool seeks_shared;    /* The root is a new value, which may share a subtree with the last. */
+    bool has_split;       /* Such a subtree was excluded, to get a site of its own. */
+    bool must_restart;    /* An op was excluded after its proof had noted something. */
 } replay;
 
 static bool prove_field(gk_recorder *recorder, const gk_step *step, gk_value base, gk_value *out) {
@@ -39,7 +40,8 @@ static gk_value value_of(const replay *state, uint32_t load) {
     return state->slots[state->sites->program->ops[load].output].value;
 }
 
-/* The root is the run's own value, whatever a proof has said of it. */
+/* Whether `load` gave an object that dies with the recording. The root does not: the run owns it.
+ */
 static bool gives_temporary(const replay *state, uint32_t load) {
     return load != state->root &&
            gk_recorder_standing(&state->recorder, value_of(state, load).as.pointer) ==
@@ -78,7 +80,9 @@ static void keep_alive(replay *state, uint32_t slot) {
     }
 }
 
-/* Give the op a strike if its proof has just noted a change, and put it out if it is shared. */
+/* Update the profile of an op that has just been proved. Count a break if it read what broke the
+ * last witness. Exclude a large subtree whose value is the same under another root, so that it has
+ * one witness of its own instead of a copy in each of the root's. */
 static void assess(replay *state, uint32_t index, gk_value loaded) {
     const gk_op *op = &state->sites->program->ops[index];
     gk_op_profile *profile = &state->sites->profiles[index];
@@ -109,8 +113,9 @@ static void leave_residual(replay *state, uint32_t index) {
         gk_recorder_add_residual(&state->recorder,
                                  (gk_residual){state->slots[op->input].value, index, op->end});
     }
-    /* Words are compared before residuals run. So what a residual makes safe to read cannot be a
-     * word. */
+    /* Words are compared before any residual runs. So if this op is in the gate of some load (the
+     * checks that make it safe to read on), the rest of that load's subtree must be residual too.
+     */
     for (; index >= state->ungated_end && parent != program->origins[state->root].parent &&
            index < program->origins[parent].gate_end;
          parent = program->origins[parent].parent) {
@@ -161,8 +166,7 @@ static uint32_t replay_op(replay *state, uint32_t index) {
         /* What a failed proof noted stays in the witness, so it too must not keep changing. */
         profile->breaks += state->recorder.noted_change;
     }
-    state->must_restart |=
-        profile->breaks >= GK_MAX_BREAKS; /* To be rid of what its proof noted. */
+    state->must_restart |= profile->breaks >= GK_MAX_BREAKS;
     if (!is_proved || profile->breaks >= GK_MAX_BREAKS) {
         leave_residual(state, index);
         return op->end;

@@ -47,7 +47,8 @@ void gk_run_init(gk_run *run, const gk_runtime *runtime, const gk_program *progr
     }
 }
 
-/* In halves, as it was stored: one wide load would wait for both stores to reach the cache. */
+/* Copies in two 8-byte halves, as the value was stored. A processor cannot forward two stores to
+ * one 16-byte load, which would stall. */
 static inline void copy_value(gk_value *to, const gk_value *from) {
     to->kind = from->kind;
     to->tag = from->tag;
@@ -125,7 +126,8 @@ static inline const gk_witness *consult(gk_run *run, uint32_t index, uint32_t *r
     return NULL;
 }
 
-/* The witness's values are alive now, and perhaps not after the next callback. */
+/* Take the values that the residuals and relations need. They are retained, because the next
+ * callback could free them. */
 static inline void take_values(gk_run *run, const gk_witness *witness) {
     for (uint32_t i = 0; i < witness->rest.export_count; i++) {
         run->slots[witness->rest.exports[i].slot] = witness->rest.exports[i].value;
@@ -195,7 +197,8 @@ static bool are_distinct(gk_run *run, const gk_relation_op *relation) {
     return gk_values_are_distinct(run->operands, relation->count, run->seen);
 }
 
-/* Long-lived values are those of the last check, and comparing costs less than hashing. */
+/* The operands are mostly the very ones that were distinct in the last check. Comparing with those
+ * costs less than hashing them again. */
 static bool are_still_distinct(gk_run *run, const gk_relation_op *relation) {
     uint64_t *known = run->distinct + first_operand(run->program, relation);
     uint64_t changes = 0;
@@ -208,7 +211,7 @@ static bool are_still_distinct(gk_run *run, const gk_relation_op *relation) {
     if (!are_distinct(run, relation)) {
         return false;
     }
-    /* Values of several kinds may be distinct in spite of their bits. */
+    /* Only bits are remembered, so they must be what told the values apart, not their kinds. */
     const gk_value *first = &run->slots[relation->slots[0]];
     bool is_uniform = true;
     for (uint32_t i = 0; i < relation->count; i++) {

@@ -1,4 +1,4 @@
-/* One pass of a program over a scope. */
+/* A run is one pass of a program over a scope: the interpreter of the ops, and its registers. */
 #ifndef GK_DISPATCH_PLAN_RUN_H
 #define GK_DISPATCH_PLAN_RUN_H
 
@@ -9,11 +9,11 @@
 /* A witness that a run relies on, and where the run is among its residuals. */
 typedef struct gk_witness_use {
     const gk_witness *witness;
-    uint64_t effects; /* The count when it was found to hold. */
+    uint64_t effects; /* The host's count of effects when it was found to hold. */
     uint32_t next_residual;
-    uint32_t outer; /* The use whose residual contains it, plus one. */
+    uint32_t outer; /* The index plus one of the use whose residual contains this one, or zero. */
     uint32_t load;
-    uint32_t resume_end;
+    uint32_t resume_end; /* The end of the range of ops that the run was in. */
 } gk_witness_use;
 
 /* A site at which to record once the run has passed. */
@@ -27,14 +27,14 @@ typedef struct gk_record_request {
 typedef struct gk_run {
     const gk_program *program;
     const gk_runtime *runtime;
-    gk_sites *sites; /* NULL to use no witnesses. */
-    const uint64_t *effects;
-    uint64_t callbacks; /* Stands in for the effects of a host that does not count them. */
+    gk_sites *sites;         /* NULL to use no witnesses. */
+    const uint64_t *effects; /* See gk_watches_options. */
+    uint64_t callbacks;      /* Stands in for the effects of a host that does not count them. */
     gk_value *slots;
-    gk_value *owned;
-    gk_value *operands;
-    gk_hash_slot *seen;
-    uint64_t *distinct; /* For the operands of each relation, bits that differ from each other. */
+    gk_value *owned;    /* The references to release. */
+    gk_value *operands; /* Of the relation at hand. */
+    gk_hash_slot *seen; /* Scratch for a test of distinctness. */
+    uint64_t *distinct; /* For each relation, its operands' bits when they were last distinct. */
     gk_witness_use *uses;
     gk_record_request *requests;
     uint32_t owned_count;
@@ -59,7 +59,7 @@ gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error 
 /* Whether the witnesses still hold after the host code that has run since they were compared. */
 bool gk_run_confirm(const gk_run *run);
 
-/* Release the values, and forget the witnesses and requests. */
+/* Release the values, and forget the uses and requests. */
 static inline void gk_run_release(gk_run *run) {
     while (run->owned_count) {
         gk_value_release(run->runtime, run->owned[--run->owned_count]);

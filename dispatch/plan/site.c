@@ -46,8 +46,9 @@ void gk_sites_clear(gk_sites *sites) {
 }
 
 void gk_site_reward(gk_site *site, gk_witness *witness) {
-    /* A value that comes back after more others than the first credit could record shows a
-     * rotation, whose other members will come back too. */
+    /* One entry may serve the layers of a model in turn, more of them than a new site can afford to
+     * record. The sign is a witness whose first hit comes only after that many other visits. It
+     * earns a bonus, which pays for recording more of the layers. */
     bool rotates = witness->hits == 0 && site->is_large &&
                    site->clock - witness->last_use >= first_credit(site) / GK_RECORDING_COST;
     site->credit += rotates ? GK_ROTATION_BONUS : site->credit < GK_AMPLE_CREDIT;

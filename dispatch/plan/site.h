@@ -1,8 +1,9 @@
 /* Sites: the loads at which witnesses are kept, and when it pays to record another.
  *
- * Any load that the plan reaches can be a site. A site earns credit by hits and spends it on
- * recordings. While it has none, the plan goes on into its subtree, where smaller sites take over;
- * so witnesses settle on the largest parts that are stable.
+ * Any load with ops below it can be a site, and keeps a witness for each value that it gives. A
+ * site earns credit by hits and spends it on recordings. Where no witness holds, the plan goes on
+ * into the subtree, whose loads are sites too; so witnesses end up on the largest parts that are
+ * stable. tuning.h has the numbers.
  *
  * Only the check that owns the plan touches any of this. Nothing here decides a verdict.
  */
@@ -15,23 +16,25 @@
 
 typedef struct gk_site {
     gk_witness *latest;    /* The last to be found or recorded, or NULL. */
-    gk_witness *settled;   /* `latest`, while its hits have nothing more to earn; else NULL. */
-    gk_prefetch_hint next; /* `latest->next`: in a rotation, the one that will be wanted. */
-    gk_witness **table;    /* Open addressing, at most half full. */
+    gk_witness *settled;   /* `latest`, once it is mature and credit is ample; else NULL. */
+    gk_prefetch_hint next; /* `latest->next`: where values take turns, the witness to come. */
+    /* Open addressing, at most half full. It is no gk_hash_index, which would put one more cache
+     * line between a cold check and its witness. */
+    gk_witness **table;
     uint32_t capacity;
     uint32_t count;
-    uint32_t clock;    /* Counts arrivals. */
+    uint32_t clock;    /* Counts visits. */
     uint32_t last_hit; /* By that clock. */
     uint32_t credit;
     uint32_t next_sleep;
     bool is_large;
 } gk_site;
 
-/* What has been learnt about an op. */
+/* What the checks so far have shown of one op. */
 typedef struct gk_op_profile {
     gk_site *site;
-    uint32_t sleep; /* Arrivals to pass over before the load is tried as a site again. */
-    uint8_t breaks; /* Times that it broke a young witness. */
+    uint32_t sleep; /* Visits to pass over before the load is tried as a site again. */
+    uint8_t breaks; /* Young witnesses that it broke. GK_MAX_BREAKS excludes it from all. */
 } gk_op_profile;
 
 typedef struct gk_sites {
@@ -64,8 +67,10 @@ static inline gk_witness *gk_site_find(const gk_site *site, gk_value key) {
     return site->count ? *gk_site_slot(site, key) : NULL;
 }
 
+/* Count a hit of `witness`, and make it the latest. */
 void gk_site_reward(gk_site *site, gk_witness *witness);
 
+/* A settled witness has nothing left to earn, so its hits write nothing. */
 static inline void gk_site_count_hit(gk_site *site, gk_witness *witness) {
     if (site->settled != witness) {
         gk_site_reward(site, witness);
@@ -87,8 +92,8 @@ void gk_sites_put_to_sleep(gk_sites *sites, uint32_t load);
 /* Drop the witnesses at `load`, which a witness above it now covers. */
 void gk_sites_flush(gk_sites *sites, uint32_t load);
 
-/* Keep no more witnesses at `load`, whose subtree is small and keeps changing. Its addresses may
- * well come back, but looking for their witnesses would take longer than its ops. */
+/* Never keep a witness at `load` again. For a small subtree that keeps changing, where finding a
+ * witness would take longer than running the ops. */
 void gk_sites_retire(gk_sites *sites, uint32_t load);
 
 #endif

@@ -1,8 +1,8 @@
 /* A trail: cache lines of the library's own that the next check is likely to read.
  *
- * A model's work empties the caches between checks, and a check finds each of its tables through
- * the one before. Asked for together at its start, they arrive in the time of one. The addresses
- * are only ever prefetched, so they may dangle. */
+ * A model's work empties the caches between checks. A check reaches each of its tables through a
+ * pointer in the one before, so it would wait for memory once for each. Prefetched together at its
+ * start, they all arrive in one such wait. The addresses are never read, so they may dangle. */
 #ifndef GK_DISPATCH_PLAN_TRAIL_H
 #define GK_DISPATCH_PLAN_TRAIL_H
 

@@ -6,7 +6,8 @@ enum { MAX_NODES_AND_CHECKS = 1 << 29 };
 static void adopt_child(gk_trie *trie, uint32_t parent_index, uint32_t index) {
     gk_trie_node *parent = &trie->nodes[parent_index];
     gk_trie_node *child = &trie->nodes[index];
-    /* The scope tags the other roots, in that it needs no load. Its checks give a trail time. */
+    /* Among the roots, the scope itself goes first, as a tag would. It needs no load, so its checks
+     * can run while the trail's prefetches are still on their way. */
     bool is_tag = parent_index ? gk_source_flags(child->source) & GK_SOURCE_IS_TAG
                                : gk_source_step(child->source)->type == &gk_source_type_scope;
     uint32_t after = is_tag ? parent->last_tag : parent->last_child;

@@ -1,7 +1,7 @@
 /* The state that a witness rests on: its words, its watches and the objects that it holds.
  *
- * Evidence says nothing of any program. So the entries of a function, which mostly guard the same
- * model, keep one copy between them: one table to fetch, and one set of subscriptions. */
+ * Evidence does not refer to a plan's ops, so plans can share it. The entries of a function mostly
+ * guard the same model, and keep one copy between them. */
 #ifndef GK_DISPATCH_WITNESS_EVIDENCE_H
 #define GK_DISPATCH_WITNESS_EVIDENCE_H
 
@@ -20,14 +20,14 @@ typedef struct gk_subscription_block {
 /* Immutable once it is recorded, but for `stale` and what the lock of the watches protects. */
 struct gk_evidence {
     atomic_bool stale; /* A watch has fired, so it will never hold again. */
-    bool is_pooled;
+    bool is_pooled;    /* It is in the watches' pool, where other plans can find it. */
     gk_words words;
     gk_subscription_block *subscriptions;
-    gk_value *held;
+    gk_value *held; /* Small constants, retained so that their addresses are not reused. */
     size_t held_count;
     gk_watches *watches; /* Or NULL. */
     size_t sharers;      /* Besides its first owner. */
-    uint64_t digest;
+    uint64_t digest;     /* Of the words: its key in the pool. */
     UT_hash_handle hh;
 };
 

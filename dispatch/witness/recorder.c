@@ -1,9 +1,10 @@
 #include "dispatch/witness/recorder.h"
 
-/* The facts in `memory`. Those about words are indices plus one. */
+/* What `memory` knows about an address: the index plus one of its word in this recording and in the
+ * broken witness, the gk_standing of the object there, and whether that is in `rest.needed`. */
 enum { WORD, OLD_WORD, STANDING, NEEDED };
 
-/* The facts in `watched`. */
+/* What `watched` knows about a part of an object. */
 enum { SUBSCRIBED = 1 << 0, FIRED_BEFORE = 1 << 1 };
 
 enum { FIRST_BLOCK = 4, LARGEST_BLOCK = 512 };

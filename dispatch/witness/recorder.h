@@ -1,4 +1,5 @@
-/* Collects what the proofs of one recording note, without repeats. */
+/* A recording is the making of one witness. The recorder collects the words, watches and objects
+ * that the host's proofs note meanwhile, without repeats. */
 #ifndef GK_DISPATCH_WITNESS_RECORDER_H
 #define GK_DISPATCH_WITNESS_RECORDER_H
 
@@ -12,9 +13,9 @@ struct gk_recorder {
     gk_remainder rest;
     const gk_evidence *broken; /* Of the witness that this one replaces, if any. */
     bool spoiled;              /* Memory ran out, or a word changed during the recording. */
-    bool noted_change;         /* A note concerned what broke `broken`. The caller resets it. */
-    gk_pair_map memory;        /* About an address: its word, its old word and its standing. */
-    gk_pair_map watched;       /* About an object and a key. */
+    bool noted_change;   /* A proof read what has changed since `broken`. The caller resets it. */
+    gk_pair_map memory;  /* About an address: its word, its old word and its standing. */
+    gk_pair_map watched; /* About an object and a key. */
     gk_value *temporaries;
     size_t temporary_count;
     size_t temporary_capacity;

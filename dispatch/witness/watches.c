@@ -153,15 +153,16 @@ void gk_watches_cancel(gk_watches *watches, gk_subscription *subscriptions, size
     gk_watches_unlock(watches);
 }
 
-/* A subscription fires once. That of a whole object stays linked while the object lives, so that
- * it is disarmed in the end. */
-static void fire(gk_watches *watches, const void *object, uint64_t key, bool for_good) {
+/* Mark the subscribers of a part as stale. With `unlink` they also leave the table, having no more
+ * to learn. A subscription to a whole object must stay while the object lives, because the object
+ * is disarmed when the last of those is cancelled. */
+static void fire(gk_watches *watches, const void *object, uint64_t key, bool unlink) {
     gk_watches_lock(watches);
     gk_subscription *at = *bucket_of(watches, object, key);
     while ((at = first_match(at, object, key))) {
         atomic_store_explicit(&at->fired, true, memory_order_relaxed);
         atomic_store_explicit(at->stale, true, memory_order_release);
-        if (for_good) {
+        if (unlink) {
             link_out(watches, at);
         }
         at = at->next;

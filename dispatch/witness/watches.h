@@ -1,4 +1,5 @@
-/* Who must be told when a watched object changes. */
+/* Watches: state whose changes the host reports. A witness subscribes to each part of an object
+ * that it depends on, and is marked stale when the host notifies a change of that part. */
 #ifndef GK_DISPATCH_WITNESS_WATCHES_H
 #define GK_DISPATCH_WITNESS_WATCHES_H
 
@@ -13,8 +14,8 @@ typedef struct gk_subscription {
     uint64_t key;
     atomic_bool *stale; /* Set when the part changes. */
     struct gk_subscription *next;
-    struct gk_subscription **link; /* What points here; NULL once it has fired for good. */
-    atomic_bool fired;
+    struct gk_subscription **link; /* What points here; NULL once it has left the table. */
+    atomic_bool fired;             /* This part changed. It tells the next recording what broke. */
 } gk_subscription;
 
 typedef struct gk_evidence gk_evidence;
@@ -22,7 +23,8 @@ typedef struct gk_evidence gk_evidence;
 const gk_watches_options *gk_watches_get_options(const gk_watches *watches);
 const gk_runtime *gk_watches_runtime(const gk_watches *watches);
 
-/* No watch fires while the lock is held. It also protects the pool of evidence.h. */
+/* No watch fires while the lock is held. It also protects the pool: the table of the
+ * evidence that plans may share (see evidence.h). */
 void gk_watches_lock(gk_watches *watches);
 void gk_watches_unlock(gk_watches *watches);
 gk_evidence **gk_watches_pool(gk_watches *watches);

@@ -29,7 +29,7 @@ gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_eviden
 }
 
 void gk_witness_destroy(const gk_runtime *runtime, gk_witness *witness) {
-    if (witness && !witness->is_shared) {
+    if (witness && !witness->is_published) {
         gk_evidence *evidence = witness->evidence;
         gk_free(runtime, witness);
         gk_evidence_release(runtime, evidence);

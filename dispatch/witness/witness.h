@@ -1,17 +1,18 @@
-/* A witness: the proof that part of a subtree passes for one value of its root. */
+/* A witness says that, for one value of a source, the loads and checks below that source pass for
+ * as long as its evidence holds. What it could not prove, it leaves for the plan to run. */
 #ifndef GK_DISPATCH_WITNESS_WITNESS_H
 #define GK_DISPATCH_WITNESS_WITNESS_H
 
 #include "dispatch/witness/evidence.h"
 
-/* Ops that the witness does not cover, and the value that they work on. */
+/* A range of ops that the witness does not cover, and the value that they work on. */
 typedef struct gk_residual {
     gk_value input;
     uint32_t begin;
     uint32_t end;
 } gk_residual;
 
-/* A value that a skipped load would have left for the relations. */
+/* The result of a skipped load, which a relation (a check of several sources) needs in `slot`. */
 typedef struct gk_export {
     gk_value value;
     uint32_t slot;
@@ -28,7 +29,7 @@ typedef struct gk_remainder {
     uint32_t needed_count;
 } gk_remainder;
 
-/* Where a witness and the start of its words lie. Only for prefetching, so they may be gone. */
+/* The addresses to prefetch for a witness. They are never read, so it may have been freed. */
 typedef struct gk_prefetch_hint {
     const void *witness;
     const void *evidence;
@@ -38,19 +39,19 @@ typedef struct gk_prefetch_hint {
 
 /* One block, with the arrays of `rest` at its end, so that one address fetches it all. */
 typedef struct gk_witness {
-    gk_value key;
+    gk_value key; /* The value that it is for. */
     gk_evidence *evidence;
     gk_words words; /* Borrowed from the evidence. */
     gk_remainder rest;
     uint32_t size; /* Of the block, or UINT32_MAX. */
     uint32_t hits;
-    uint32_t last_use;     /* By the clock of its site. */
-    gk_prefetch_hint next; /* Of the last that its site used after it. */
-    bool is_shared;        /* Its plan has taken over the destroying of it. */
+    uint32_t last_use;     /* By its site's count of visits. */
+    gk_prefetch_hint next; /* For the witness that followed it at its site last time. */
+    bool is_published;     /* All threads may read it, so its plan frees it, not its site. */
 } gk_witness;
 
-/* Takes over `evidence`, and copies `rest`. NULL if memory ran out. Host code: as for destroying.
- */
+/* Takes over `evidence`, and copies `rest`. If memory runs out, it releases the evidence, which
+ * runs host code, and returns NULL. */
 gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_evidence *evidence,
                               const gk_remainder *rest);
 

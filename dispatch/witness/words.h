@@ -1,4 +1,5 @@
-/* The memory that a witness compares. */
+/* Words: the memory that a witness compares, for state that changes without notice. A word holds
+ * while the masked bits at its address have the value that was recorded. */
 #ifndef GK_DISPATCH_WITNESS_WORDS_H
 #define GK_DISPATCH_WITNESS_WORDS_H
 
@@ -11,17 +12,18 @@ typedef struct gk_word {
     uint64_t value; /* Zero outside the mask. */
 } gk_word;
 
-/* A word without its mask. The bits outside that seldom change either, so comparing all of them
- * almost always settles it, with a third less to read. */
+/* A word without its mask, which is a third less to read. The bits outside a mask seldom change
+ * either, so all 64 are compared first, and the mask is read only if they differ. */
 typedef struct gk_whole_word {
     const uint64_t *address;
     uint64_t bits;
 } gk_whole_word;
 
-/* A word is read only if all before it hold, because they are what proves its memory alive. */
+/* Words in the order in which they were noted. One is read only if all before it hold: an earlier
+ * word may be the pointer that proves a later one's memory to be alive. */
 typedef struct gk_words {
     gk_word *items;
-    gk_whole_word *whole; /* The same again, where they are enough for that to pay; or NULL. */
+    gk_whole_word *whole; /* The same words without masks, if they are many; else NULL. */
     size_t count;
 } gk_words;
 
@@ -33,7 +35,7 @@ static inline bool gk_words_hold(const gk_words *words) {
                         : gk_masked_words_hold(words->items, words->count);
 }
 
-/* Make `words->whole`, if that pays and memory allows. The words hold now. */
+/* Make `words->whole`, if they are many and memory allows. The words must hold at the time. */
 void gk_words_widen(const gk_runtime *runtime, gk_words *words);
 
 void gk_words_clear(const gk_runtime *runtime, gk_words *words);

@@ -1,5 +1,6 @@
-/* A plan gives the answer of the reference evaluator, quickly: it loads each source once, and
- * skips what a witness covers. */
+/* A plan is a set of checks, prepared to be evaluated on every call. It gives the same answer as
+ * gk_checks_evaluate(), the reference evaluator, but loads each source once, and skips the state
+ * that has not changed since an earlier call (see witness.h). */
 #ifndef GUARDKIT_PLAN_H
 #define GUARDKIT_PLAN_H
 
@@ -54,7 +55,7 @@ GK_API gk_checks *gk_plan_checks(const gk_plan *plan);
  *            plan also allocates for each check that runs beside another. */
 GK_API gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err);
 
-/* For measurement: the addresses of the words of the witness that was last used at each place.
+/* For measurement: the addresses of the words of the witness that was last used at each source.
  * Writes up to `capacity` of them, and returns how many there are. They may be dangling.
  *
  * Threads: no check of `plan` may be running. */

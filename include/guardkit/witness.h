@@ -1,4 +1,5 @@
-/* Witnesses: what a host does to let a plan skip the state that has not changed.
+/* A witness is a plan's note that some loads and checks passed, and of the state that this depended
+ * on. While that state is unchanged, the plan skips them. This header is the host's part in it.
  *
  * After a plan has passed over a value, it replays the loads and checks below that value through
  * their `prove` callbacks. These note what each answer depended on: words of memory, which the
@@ -72,7 +73,7 @@ GK_API void gk_recorder_word(gk_recorder *recorder, const void *address, uint64_
  * cannot be watched. */
 GK_API GK_NODISCARD bool gk_recorder_watch(gk_recorder *recorder, const void *object, uint64_t key);
 
-/* What a recording knows about an object. */
+/* What a recording, the making of one witness, knows about an object. */
 typedef enum gk_standing {
     GK_STANDING_ADDRESS,   /* Only its address: a later call may find another object there. */
     GK_STANDING_PINNED,    /* While the witness holds so far, it is this very object. */
