@@ -34,6 +34,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(guardkit_objects OBJECT ${sources})
 target_include_directories(guardkit_objects PRIVATE include .)
 target_compile_definitions(guardkit_objects PRIVATE _GNU_SOURCE)
+if(GUARDKIT_SANITIZE)
+  # Turns assert() on, and with it the verifier of plans.
+  target_compile_options(guardkit_objects PRIVATE -UNDEBUG)
+endif()
 
 include(GNUInstallDirs)
 add_library(guardkit_shared SHARED $<TARGET_OBJECTS:guardkit_objects>)

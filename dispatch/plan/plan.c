@@ -2,9 +2,12 @@
  * probes and the plan's own scratch belong to whichever check has set `busy`. */
 #include "dispatch/plan/plan.h"
 
+#include "dispatch/plan/printer.h"
 #include "dispatch/plan/probe.h"
 #include "dispatch/plan/record.h"
+#include "dispatch/plan/verifier.h"
 
+#include <assert.h>
 #include <stdalign.h>
 
 enum { STACK_SCRATCH = 4096, NAME_SIZE = 512 };
@@ -38,6 +41,7 @@ static bool uses_witnesses(const gk_plan *plan) {
 static gk_status prepare(gk_plan *plan, gk_watches *watches, gk_error *err) {
     bool witnessed = uses_witnesses(plan);
     gk_status status = gk_program_init(&plan->program, plan->checks, err);
+    assert(status != GK_OK || !gk_program_fault(&plan->program));
     if (status == GK_OK && witnessed) {
         status = gk_sites_init(&plan->sites, plan->runtime, watches, &plan->program, err);
     }
@@ -104,6 +108,10 @@ void gk_plan_destroy(gk_plan *plan) {
 
 gk_checks *gk_plan_checks(const gk_plan *plan) {
     return plan->checks;
+}
+
+gk_status gk_plan_format(const gk_plan *plan, char **out, gk_error *err) {
+    return gk_program_format(&plan->program, plan->checks, plan->sites.profiles, out, err);
 }
 
 size_t gk_plan_list_words(const gk_plan *plan, const void **addresses, size_t capacity) {

@@ -25,8 +25,7 @@ static bool aim(gk_probe *probe, const gk_program *program, uint32_t failed) {
             add_path(probe, program, is_load ? failed : program->origins[failed].parent, &budget);
     } else {
         const gk_relation_op *relation = &program->relations[failed - program->op_count];
-        const uint32_t *loads =
-            program->relation_loads + (relation->slots - program->relation_slots);
+        const uint32_t *loads = gk_relation_loads(program, relation);
         for (uint32_t i = 0; reached && i < relation->count; i++) {
             reached = add_path(probe, program, loads[i], &budget);
         }

@@ -78,6 +78,12 @@ static inline bool gk_op_is_load(const gk_op *op) {
     return op->code <= GK_OP_FIELD;
 }
 
+/* The op that loads each operand of `relation`. */
+static inline const uint32_t *gk_relation_loads(const gk_program *program,
+                                                const gk_relation_op *relation) {
+    return program->relation_loads + (relation->slots - program->relation_slots);
+}
+
 GK_NODISCARD gk_status gk_program_init(gk_program *program, const gk_checks *checks, gk_error *err);
 void gk_program_clear(const gk_runtime *runtime, gk_program *program);
 

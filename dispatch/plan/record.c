@@ -2,8 +2,11 @@
  * Each op is proved afresh, or becomes a residual: an op that the plan runs on every check. */
 #include "dispatch/plan/record.h"
 
+#include "dispatch/plan/verifier.h"
 #include "dispatch/witness/recorder.h"
 #include "sources/field.h"
+
+#include <assert.h>
 
 typedef struct replay_slot {
     gk_value value;
@@ -224,6 +227,7 @@ void gk_record_witness(gk_sites *sites, uint32_t load, gk_value value) {
         gk_sites_flush(sites, load); /* Its older witnesses each hold a copy of the shared part. */
     }
     if (witness) {
+        assert(!gk_witness_fault(sites->program, load, witness));
         gk_sites_insert(sites, site, witness);
     }
 }

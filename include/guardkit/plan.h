@@ -55,6 +55,14 @@ GK_API gk_checks *gk_plan_checks(const gk_plan *plan);
  *            plan also allocates for each check that runs beside another. */
 GK_API gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err);
 
+/* For debugging: what the plan does, one numbered step a line, each indented below the load whose
+ * value it uses. A load that has witnesses says how many, and of the latest, how many words it
+ * compares and which steps it still leaves to run. The layout may change between releases. Free
+ * `*out` with gk_runtime_free().
+ *
+ * Threads: no check of `plan` may be running. */
+GK_API GK_NODISCARD gk_status gk_plan_format(const gk_plan *plan, char **out, gk_error *err);
+
 /* For measurement: the addresses of the words of the witness that was last used at each source.
  * Writes up to `capacity` of them, and returns how many there are. They may be dangling.
  *
