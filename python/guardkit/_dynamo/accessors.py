@@ -1,6 +1,7 @@
 """Dynamo's accessors as guardkit's sources."""
 
 import dataclasses
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,16 @@ class Accessor:
 
     operand: str | None
     translate: Callable[[Tree, Node, Any], Node] | None  # None leaves the loading to Dynamo.
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class WeakConstant:
+    """A function for `lambda_manager` that gives an object without keeping it alive."""
+
+    reference: weakref.ref[Any]
+
+    def __call__(self, _: object) -> object:
+        return self.reference()
 
 
 COMMON = ("source", "example_value", "guard_manager_enum")
@@ -74,7 +85,10 @@ def _grad(tree: Tree, parent: Node, _: None) -> Node:
 
 def applied(tree: Tree, parent: Node, function: Callable[[Any], object], source: str) -> Node:
     """What Dynamo calls `source`, which is a function of `parent`."""
-    return tree.child(parent, "applied", source.replace("{}", "{ }"), function)
+    name = source.replace("{}", "{ }")
+    if isinstance(function, WeakConstant):
+        return tree.child(parent, "weak_constant", name, function.reference)
+    return tree.child(parent, "applied", name, function)
 
 
 def delegated(tree: Tree, parent: Node, method: Callable[..., Any], given: dict[str, Any]) -> Node:

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import torch
 
-from guardkit._dynamo import accessors
+from guardkit._dynamo import accessors, relations
 from guardkit._dynamo.tree import Node, Tree
 from guardkit._reports.findings import Stack
 
@@ -222,7 +222,10 @@ class _Lowering:
 
 def add_python(tree: Tree, function: Callable[[Any], object], stack: Stack) -> None:
     """A function of the frame's locals, to be called after all other guards have passed."""
-    tree.guard([tree.scope], "expression", stack, function, [("OPERAND", 0)])
+    if isinstance(function, relations.NativeRelation):
+        function.translate(tree, stack)
+    else:
+        tree.guard([tree.scope], "expression", stack, function, [("OPERAND", 0)])
 
 
 def add(tree: Tree, text: str, names: dict[str, Any], stack: Stack) -> None:

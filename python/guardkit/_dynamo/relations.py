@@ -19,6 +19,30 @@ class Relation:
     translate: Callable[[Tree, list[Node], Callable[..., None], _Args], None]
 
 
+@dataclasses.dataclass(frozen=True, slots=True)
+class NativeRelation:
+    """An epilogue for Dynamo's tree, which guardkit checks by its own guard `kind` instead.
+
+    That guard is given the value of each operand, and then the scope. An operand is one of
+    Dynamo's managers, by its id, and perhaps a kind of source to load from its value.
+    """
+
+    kind: str
+    predicate: Callable[[Any], bool]
+    operands: list[tuple[int, str | None]]
+    arguments: tuple[object, ...]
+
+    def __call__(self, scope: object) -> bool:
+        return self.predicate(scope)
+
+    def translate(self, tree: Tree, stack: Any) -> None:
+        nodes = []
+        for manager, kind in self.operands:
+            node = tree.managers[manager].node
+            nodes.append(tree.child(node, kind, f"{kind}({{}})") if kind else node)
+        tree.guard([*nodes, tree.scope], self.kind, stack, *self.arguments)
+
+
 def _same(tree: Tree, nodes: list[Node], _: object, args: _Args) -> None:
     tree.guard(nodes, "same", args[-1])
 

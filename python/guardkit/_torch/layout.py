@@ -23,6 +23,7 @@ class Layout:
     rank: int
     sizes: int
     inline_rank: int
+    storage: int
     storage_offset: int
     traits: int
     keys: int
@@ -114,6 +115,7 @@ def probe() -> Layout:
         rank=sizes_at - _WORD,
         sizes=sizes_at,
         inline_rank=(find("strides", *strides) - sizes_at) // _WORD,
+        storage=find("storage", tensor.untyped_storage()._cdata),
         storage_offset=find("storage offset", offset, tensor.numel()),
         traits=keys_at - _WORD,
         keys=keys_at,

@@ -11,6 +11,7 @@
     X(rank)                                                                     \
     X(sizes) /* Sizes then strides, or past the inline rank a pointer. */       \
     X(inline_rank)                                                              \
+    X(storage) /* Its StorageImpl, or null. */                                  \
     X(storage_offset)                                                           \
     X(traits) /* One word with the dtype, the device and flags. */              \
     X(keys)                                                                     \

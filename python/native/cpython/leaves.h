@@ -21,6 +21,9 @@ bool gkpy_lacks_attribute(PyObject *object, PyObject *name);
 /* Lowers a guard to its leaf's predicate. */
 gk_status gkpy_create_predicate(gk_builder *builder, gk_guard *guard, gk_error *err);
 
+/* Likewise, for a predicate that takes the values of all of the guard's sources. */
+gk_status gkpy_create_relation(gk_builder *builder, gk_guard *guard, gk_error *err);
+
 #define GKPY_LEAF_WITH(label, arguments, creator, tester, prover)                           \
     {                                                                                       \
         {.size = sizeof(gk_guard_type), .name = label, .create = creator},                  \

@@ -41,12 +41,19 @@ CREATE(distinct) {
     return gk_builder_require_distinct(builder, sources, count, err);
 }
 
-/* (ask), which is given a list of the values. */
-CREATE(related) {
-    return gk_builder_require_predicate(builder, predicate_of(guard), sources, count,
-                                        gk_guard_args(guard, NULL), 1, err);
+static gk_status lower_relation(gk_builder *builder, gk_guard *guard, gk_source *const *sources,
+                                size_t count, gk_error *err) {
+    size_t arg_count = 0;
+    const gk_value *args = gk_guard_args(guard, &arg_count);
+    return gk_builder_require_predicate(builder, predicate_of(guard), sources, count, args,
+                                        arg_count, err);
 }
 
+gk_status gkpy_create_relation(gk_builder *builder, gk_guard *guard, gk_error *err) {
+    return lower(lower_relation, builder, guard, err);
+}
+
+/* (ask), which is given a list of the values. */
 GKPY_TEST(test_related) {
     int entered = gkpy_enter_user_code();
     PyObject *list = PyList_New(test->value_count);
@@ -84,7 +91,7 @@ GKPY_TEST(test_clause) {
 const gkpy_leaf gkpy_relation_leaves[] = {
     GKPY_LEAF_WITH("same", "", create_same, NULL, NULL),
     GKPY_LEAF_WITH("distinct", "", create_distinct, NULL, NULL),
-    GKPY_LEAF_WITH("related", "o", create_related, test_related, NULL),
+    GKPY_LEAF_WITH("related", "o", gkpy_create_relation, test_related, NULL),
     GKPY_LEAF_WITH("expression", "oe", create_expression, test_clause, NULL),
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };

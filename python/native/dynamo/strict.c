@@ -2,7 +2,10 @@
  * in Python, which decides whatever is not plain. */
 #include "strict.h"
 
+#include "arrays/torch.h"
 #include "cpython/dicts.h"
+#include "cpython/trace.h"
+#include "overlap.h"
 
 #define SUBJECT gkpy_object(values[0])
 
@@ -138,13 +141,59 @@ GKPY_PROVE_TEST(prove_unregistered) {
     return true;
 }
 
+/* ---- (forward_ad's globals, the name of its level, ask), on a tensor and the scope ---- */
+
+GKPY_TEST(test_no_tangents) {
+    PyObject *level = PyDict_GetItem(gkpy_object(test->args[0]), gkpy_object(test->args[1]));
+    int overflow = 0;
+    bool is_off = level && PyLong_CheckExact(level) &&
+                  PyLong_AsLongAndOverflow(level, &overflow) == -1 && !overflow;
+    return is_off
+               ? GK_PASS
+               : gkpy_ask(gkpy_object(test->args[2]), gkpy_object(values[test->value_count - 1]));
+}
+
+/* ---- A source: what the operand, a weak reference, refers to ---- */
+
+GKPY_LOAD(load_weak_constant) {
+    PyObject *target = NULL;
+    PyWeakref_GetRef(gkpy_object(step->operand), &target);
+    return gkpy_loaded(target, out);
+}
+
+GKPY_PROVE_LOAD(prove_weak_constant) {
+    (void)base;
+    PyObject *reference = gkpy_object(step->operand);
+    if (!PyWeakref_CheckRef(reference)) {
+        return false;
+    }
+    PyObject *target =
+        gkpy_prove_field(recorder, reference, &((PyWeakReference *)reference)->wr_object);
+    if (target == Py_None || !Py_REFCNT(target)) {
+        return false;
+    }
+    gk_recorder_pin(recorder, target); /* A reference never gets another target. */
+    *out = gk_value_object(target);
+    return true;
+}
+
+static const gkpy_accessor accessors[] = {
+    GKPY_ACCESSOR("weak_constant", "o", load_weak_constant, prove_weak_constant),
+    GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
+};
+
 const gkpy_leaf gkpy_strict_leaves[] = {
     GKPY_LEAF("lacks_keys", "o", test_lacks_keys, prove_lacks_keys),
     GKPY_LEAF("ordered", "oo", test_ordered, prove_ordered),
     GKPY_LEAF("unregistered", "oo", test_unregistered, prove_unregistered),
+    GKPY_LEAF_WITH("no_tangents", "ono", gkpy_create_relation, test_no_tangents, NULL),
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };
 
 int gkpy_strict_init(void) {
-    return find_order_changes() < 0 ? -1 : find_abc_token();
+    bool is_done = find_order_changes() == 0 && find_abc_token() == 0 &&
+                   gkpy_add_accessors(accessors, NULL) == 0 &&
+                   gkpy_add_accessors(gkpy_overlap_accessors, gkpy_require_torch) == 0 &&
+                   gkpy_add_leaves(gkpy_overlap_leaves, gkpy_require_torch) == 0;
+    return is_done ? 0 : -1;
 }

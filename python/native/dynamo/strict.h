@@ -6,7 +6,8 @@
 /* It ends with a row that has no name. */
 extern const gkpy_leaf gkpy_strict_leaves[];
 
-/* Find the private counters of CPython's that proofs note. Without them the guards still work. */
+/* Add strict mode's other tables, and find the private counters of CPython's that its proofs note.
+ * Without those counters the guards still work. */
 int gkpy_strict_init(void);
 
 #endif
