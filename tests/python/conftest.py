@@ -25,6 +25,15 @@ def verified(totals):
     assert totals["entries"] > 0
 
 
+@pytest.fixture(params=[False, True], ids=["plain", "verified"])
+def enabled(request, totals):
+    """Runs a test with and without verify mode, which can hide a fault: it runs Dynamo's tree."""
+    guardkit.enable(verify=request.param)
+    yield totals
+    assert totals.left_to_dynamo == {}
+    assert totals["entries"] > 0
+
+
 @pytest.fixture
 def seeded():
     torch.manual_seed(0)

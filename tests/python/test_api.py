@@ -156,7 +156,7 @@ def logged(**artifacts):
         torch._logging.set_logs()
 
 
-def test_logs_show_the_tree_and_the_reason(verified):
+def test_logs_show_the_tree_and_the_reason(enabled):
     with logged(guards=True, recompiles=True) as log:
         function, settings = scaler()
         function(X)
@@ -167,7 +167,7 @@ def test_logs_show_the_tree_and_the_reason(verified):
     assert "TENSOR_MATCH" in str(cache_entries(function.__wrapped__)[0].guard_manager)
 
 
-def test_error_on_recompile_gives_the_reason(verified):
+def test_error_on_recompile_gives_the_reason(enabled):
     function, settings = scaler()
     function(X)
     settings.name = "bb"
@@ -178,7 +178,7 @@ def test_error_on_recompile_gives_the_reason(verified):
         function(X)
 
 
-def test_a_guard_filter_drops_what_it_says(verified):
+def test_a_guard_filter_drops_what_it_says(enabled):
     def keep_all_but_settings(guards):
         return ["settings" not in guard.name for guard in guards]
 
@@ -189,7 +189,7 @@ def test_a_guard_filter_drops_what_it_says(verified):
     assert function(X.double())[0] == 2
 
 
-def test_stances(verified):
+def test_stances(enabled):
     function, settings = scaler()
     function(X)
     settings.name = "bb"
@@ -198,11 +198,10 @@ def test_stances(verified):
     for stance in ("eager_on_recompile", "force_eager"):
         with torch.compiler.set_stance(stance):
             assert function(X)[0] == 2
-    assert verified["entries"] == 1
+    assert enabled["entries"] == 1
 
 
-def test_skipping_guards_still_tells_entries_apart(totals):
-    guardkit.enable()
+def test_skipping_guards_still_tells_entries_apart(enabled):
     function, settings = scaler()
     for settings.name in ("a", "bb", "ccc"):
         function(X)
@@ -230,8 +229,7 @@ def test_a_deleted_model_is_freed_at_once(totals):
     assert freed_at_once(True) == freed_at_once(False) == [True, True]
 
 
-def test_the_model_that_was_traced_is_freed(totals):
-    guardkit.enable()
+def test_the_model_that_was_traced_is_freed(enabled):
     model = models.mlp()
     compiled = torch.compile(model, backend="eager")
     for _ in range(10):

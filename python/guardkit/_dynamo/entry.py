@@ -2,26 +2,33 @@
 
 A cache entry keeps a raw pointer to `root` as it is when the entry is made. So until then `root`
 is a thin one, whose only leaf is the checker. Afterwards it is the full tree again, which Dynamo
-goes on using for logs, recompile reasons and `skip_guard_eval_unsafe`. Entries that are compiled
-ahead of time never get a cache entry, and read `root` on every call.
+goes on using for logs and recompile reasons. Entries that are compiled ahead of time never get a
+cache entry, and read `root` on every call.
+
+Under the stance `skip_guard_eval_unsafe` a cache entry runs `diff_guard_root` instead, which in
+stock holds the guards that tell entries apart. Here it is a second thin root.
 """
 
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
-from guardkit._dynamo import delegates, verify, versions
+from guardkit._dynamo import delegates, full_tree, verify, versions
 from guardkit._guards import Checker
+from guardkit._hooks import Hook
 
 # A thin root can be released by code that its own check runs, so it is freed later.
-_retired: list[tuple[Checker, Any]] = []
+_retired: list[tuple[Checker, Any, Any]] = []
 
 
 class ServedGuards(GuardManagerWrapper):
     checker: Checker
     full_root: Any
     thin_root: Any
+    family: "weakref.WeakSet[ServedGuards]"  # The served entries of the same function.
+    differences: Any = None  # The part of the full tree that tells them apart, made on first use.
     maker: "weakref.ref[CheckFunctionManager]"  # Until there is a cache entry.
     report_data: Any = None  # What the reports keep for as long as the entry lives.
 
@@ -37,8 +44,11 @@ class ServedGuards(GuardManagerWrapper):
     def _retire(self) -> None:
         """Dynamo keeps a wrapper as long as any class that it guards, so leave nothing in it."""
         self.checker.close()
-        _retired.append((self.checker, self.thin_root))
-        del self.checker, self.full_root, self.thin_root
+        _retired.append((self.checker, self.thin_root, self.diff_guard_root))
+        self.family.discard(self)
+        del self.checker, self.full_root, self.thin_root, self.family
+        self.diff_guard_root = None
+        vars(self).pop("differences", None)
         vars(self).pop("report_data", None)
         object.__setattr__(self, "__class__", GuardManagerWrapper)
 
@@ -49,7 +59,21 @@ class ServedGuards(GuardManagerWrapper):
         return passes
 
     def check_verbose(self, x: Any) -> Any:
-        return self.full_root.check_verbose(x)
+        return full_tree.check_verbose(self.full_root, x)
+
+    def populate_diff_guard_manager(self) -> None:
+        """Dynamo calls this when `diff_guard_sources` may have grown."""
+        self.differences = None
+
+    def is_best_guess(self, scope: dict[str, Any]) -> bool:
+        """Whether `skip_guard_eval_unsafe` takes this entry for a call that fails its guards."""
+        if (differences := self.differences) is None:
+            differences = self.differences = self.clone_with_chosen_sources(self.diff_guard_sources)
+        if differences is None or not full_tree.check(differences, scope):
+            return False
+        # Entries were compared by the text of their guards, in which unequal values can look alike.
+        others = [other.checker for other in self.family if other is not self]
+        return not any(checker(scope) for checker in others)
 
     def __str__(self) -> str:
         stock = object.__new__(GuardManagerWrapper)
@@ -57,10 +81,40 @@ class ServedGuards(GuardManagerWrapper):
         return str(stock)
 
 
-def serve(guards: Any, checker: Checker, verified: bool) -> None:
-    _retired[:] = [pair for pair in _retired if pair[0].running]
-    thin_root = delegates.private_root()
+def _thin_root(leaf: Callable[[dict[str, Any]], object]) -> Any:
+    root = delegates.private_root()
+    root.add_lambda_guard(leaf, ["guardkit"], None)
+    return root
+
+
+def serve(
+    guards: Any, checker: Checker, verified: bool, family: "weakref.WeakSet[ServedGuards]"
+) -> None:
+    _retired[:] = [retired for retired in _retired if retired[0].running]
     leaf = verify.Verifier(checker, guards.root) if verified else checker
-    thin_root.add_lambda_guard(leaf, ["guardkit"], None)
-    vars(guards).update(checker=checker, full_root=guards.root, thin_root=thin_root, root=thin_root)
+    served = weakref.proxy(guards)  # The collector cannot see a cycle through a root.
+    thin_root = _thin_root(leaf)
+    vars(guards).update(
+        checker=checker,
+        family=family,
+        full_root=guards.root,
+        thin_root=thin_root,
+        root=thin_root,
+        diff_guard_root=_thin_root(lambda scope: leaf(scope) or served.is_best_guess(scope)),
+    )
     guards.__class__ = ServedGuards
+    family.add(guards)
+
+
+def hooks() -> list[Hook]:
+    """The methods that ServedGuards overrides, and those with which entries are told apart."""
+    return [
+        Hook(GuardManagerWrapper, name, signature)
+        for name, signature in {
+            "check": "self _",
+            "check_verbose": "self _",
+            "populate_diff_guard_manager": "self",
+            "collect_diff_guard_sources": "self",
+            "clone_with_chosen_sources": "self _",
+        }.items()
+    ]

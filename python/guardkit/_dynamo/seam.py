@@ -1,6 +1,7 @@
 """Takes over each entry as Dynamo finishes building its guards."""
 
 import collections
+import contextlib
 import dataclasses
 import inspect
 import weakref
@@ -11,7 +12,7 @@ import torch._dynamo
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
 from guardkit import _hooks
-from guardkit._dynamo import entry, translation, versions
+from guardkit._dynamo import entry, full_tree, translation, versions
 from guardkit._dynamo.tree import UntranslatableError
 from guardkit._hooks import Function, Hook
 
@@ -35,22 +36,39 @@ class State:
 state = State()
 
 
-def _served_earlier(given: dict[str, Any]) -> list[dict[str, Any]]:
-    """Copies of their wrappers' attributes, since any collection may retire a wrapper."""
-    copies = (vars(earlier.guard_manager).copy() for earlier in versions.earlier_entries(given))
-    return [attributes for attributes in copies if "checker" in attributes]
+class _Earlier:
+    """The entries that a function has when Dynamo begins to build the guards of another."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        wrappers = (each.guard_manager for each in versions.earlier_entries(given))
+        self.wrappers = [each for each in wrappers if not hasattr(each, "invalidation_reason")]
+        # Copies of their attributes, since any collection may retire a wrapper.
+        copies = (vars(each).copy() for each in self.wrappers)
+        self.served = [attributes for attributes in copies if "checker" in attributes]
+        self.checker = self.served[0]["checker"] if self.served else None
+        self.family = self.served[0]["family"] if self.served else weakref.WeakSet()
+
+    def count_misses(self, scope: dict[str, Any]) -> None:
+        """As in stock, the guard that failed comes first in the next reason for a recompile."""
+        for attributes in self.served:
+            full_tree.check(attributes["full_root"], scope)
+
+    def tell_apart(self, new: Any) -> None:
+        """Choose what `skip_guard_eval_unsafe` checks, which stock does by the misses it has seen.
+
+        The entries share one set of sources, and agree outside it. So comparing with one will do.
+        """
+        sources = new.diff_guard_sources
+        other = self.served[0]["full_root"] if self.served else self.wrappers[0].root
+        sources.update(full_tree.differing_sources(other, new.root, sources))
+        for each in (*self.wrappers, new):
+            each.collect_diff_guard_sources()  # Adds the sources that lead to those.
+            each.populate_diff_guard_manager()
 
 
-def _begin_translation(given: dict[str, Any]) -> translation.Translation:
-    earlier = _served_earlier(given)
-    translated = translation.Translation(earlier[0]["checker"] if earlier else None)
-    # Dynamo picks the guards that tell entries apart by how often they failed in its trees.
-    for attributes in earlier:
-        attributes["full_root"].check(given["output_graph"].local_scope)
-    return translated
-
-
-def _take_over(guards: Any, translated: translation.Translation, features: frozenset[str]) -> None:
+def _take_over(
+    guards: Any, translated: translation.Translation, features: frozenset[str], earlier: _Earlier
+) -> None:
     try:
         if type(guards) is not GuardManagerWrapper:
             raise UntranslatableError(f"unknown wrapper {type(guards).__name__}")
@@ -58,7 +76,8 @@ def _take_over(guards: Any, translated: translation.Translation, features: froze
         tree.audit()
         if tree.guard_count:
             verified = "verify" in features
-            entry.serve(guards, tree.trace.finish("witnesses" in features, verified), verified)
+            checker = tree.trace.finish("witnesses" in features, verified)
+            entry.serve(guards, checker, verified, earlier.family)
         state.entries += 1
     except UntranslatableError as obstacle:
         changed = ", ".join(sorted(translation.changed_methods))
@@ -74,15 +93,20 @@ def _wrap_build(build: Function) -> Function:
 
     def build_and_take_over(self: CheckFunctionManager, *args: Any, **keywords: Any) -> None:
         given = signature.bind(self, *args, **keywords).arguments
-        features, translated = _hooks.in_force, _begin_translation(given)
-        if "checking" not in features:
-            with translation.activate(None):
-                build(self, *args, **keywords)
-            return
-        with translation.activate(translated), torch._dynamo.config.patch(settings):
+        features, earlier = _hooks.in_force, _Earlier(given)
+        if earlier.served:
+            earlier.count_misses(given["output_graph"].local_scope)
+        translated = translation.Translation(earlier.checker) if "checking" in features else None
+        patched = torch._dynamo.config.patch(settings if translated else {})
+        with translation.activate(translated), patched:
             build(self, *args, **keywords)
         with translation.activate(None):
-            _take_over(self.guard_manager, translated, features)
+            if earlier.served or (translated and earlier.wrappers):
+                # Even without this, an entry whose guards all hold is preferred.
+                with contextlib.suppress(Exception):
+                    earlier.tell_apart(self.guard_manager)
+            if translated:
+                _take_over(self.guard_manager, translated, features, earlier)
         if isinstance(self.guard_manager, entry.ServedGuards):
             self.guard_manager.maker = weakref.ref(self)
 
@@ -91,4 +115,5 @@ def _wrap_build(build: Function) -> Function:
 
 def hooks() -> Iterator[Hook]:
     yield Hook(CheckFunctionManager, "__init__", "self * output_graph", _wrap_build)
+    yield from entry.hooks()
     yield from translation.hooks()

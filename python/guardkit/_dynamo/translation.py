@@ -73,15 +73,17 @@ def activate(translation: Translation | None) -> Iterator[None]:
 def _copy(manager: Any, name: str, action: Callable[..., None], *args: Any) -> None:
     """Call `action(translation, tree, *args)`. What it builds for itself is not translated."""
     translation = _state.translation
-    tree = translation.find(manager) if translation and not translation.is_paused else None
-    if translation and tree and not tree.obstacle:
-        translation.is_paused = True
-        try:
+    if not translation or translation.is_paused:
+        return
+    translation.is_paused, tree = True, None
+    try:
+        if (tree := translation.find(manager)) and not tree.obstacle:
             action(translation, tree, *args)
-        except Exception as error:
+    except Exception as error:
+        if tree:  # Otherwise the audit finds what is missing.
             tree.obstacle = f"{name} could not be translated: {type(error).__name__}"
-        finally:
-            translation.is_paused = False
+    finally:
+        translation.is_paused = False
 
 
 def _parameter_names(method: _Method) -> list[str]:
@@ -236,6 +238,7 @@ def hooks() -> Iterator[Hook]:
         yield from _fitting(Hook(dynamo, name, relation.parameters, partial(_wrap_relation, name)))
     root, epilogue = native.RootGuardManager, "add_epilogue_lambda_guard"
     yield from _fitting(Hook(root, epilogue, "self object object object", _wrap_epilogue))
+    yield Hook(dynamo, "_get_closure_vars", "")
     # If this has any other parameter, the epilogue may hold more than the clauses.
     builder, add = dynamo.GuardBuilder, "add_python_lambda_leaf_guard_to_root"
     parameters = "self code_parts verbose_code_parts closure_vars is_epilogue"

@@ -12,6 +12,7 @@ from typing import Any
 
 from torch._dynamo import eval_frame
 
+from guardkit._dynamo import full_tree
 from guardkit._guards import Checker, DisagreementError
 from guardkit._hooks import Function, Hook
 
@@ -83,12 +84,12 @@ class Verifier:
         try:
             failed = self._checker.failed_guard(scope)
         except DisagreementError as error:
-            return self._root.check(scope), str(error)
-        if (passes := self._root.check(scope)) == (failed is None):
+            return full_tree.check(self._root, scope), str(error)
+        if (passes := full_tree.check(self._root, scope)) == (failed is None):
             return passes, None
         if passes:
             return passes, f"Dynamo's tree passes, but guardkit misses on the guard {failed}"
-        guard = "; ".join(self._root.check_verbose(scope).verbose_code_parts)
+        guard = "; ".join(full_tree.check_verbose(self._root, scope).verbose_code_parts)
         return passes, f"guardkit passes, but Dynamo's tree misses on the guard {guard}"
 
     def __call__(self, scope: dict[str, Any]) -> bool:

@@ -104,7 +104,7 @@ def intruder(monkeypatch):
     return made
 
 
-def test_a_guard_may_compile_and_call_another_function(verified, intruder):
+def test_a_guard_may_compile_and_call_another_function(enabled, intruder):
     settings = types.SimpleNamespace(name="a")
     function = torch.compile(lambda x: x * len(settings.name), backend="eager")
     other = torch.compile(lambda x: x + len(settings.name), backend="eager")
