@@ -3,6 +3,7 @@ from traceback import FrameSummary
 from typing import Any, NewType, Protocol, final
 
 Source = NewType("Source", object)
+Checks = NewType("Checks", object)
 Requirements = NewType("Requirements", object)
 
 class DisagreementError(RuntimeError): ...
@@ -89,8 +90,8 @@ class Report:
         cls,
         function: str,
         compile_id: str | None,
-        scope: dict[str, Any],
-        entries: tuple[tuple[str, Checker | _Finding], ...],
+        scope: dict[str, Any] | tuple[Any, ...],
+        entries: tuple[tuple[str, Checker | Checks | _Finding], ...],
         speaker: _Speaker,
         /,
     ) -> Report: ...
@@ -98,11 +99,13 @@ class Report:
     @staticmethod
     def requirements(checker: Checker, speaker: _Speaker, /) -> Requirements:
         """What its guards require, as text that outlives them."""
-    def compare(self, before: Checker | Requirements, after: Checker, /) -> None: ...
+    def compare(
+        self, before: Checker | Checks | Requirements, after: Checker | Checks, /
+    ) -> None: ...
     def text(self) -> str: ...
     def json(self) -> str: ...
 
-def list_guards(checker: Checker, speaker: _Speaker, /) -> str:
+def list_guards(checker: Checker | Checks, speaker: _Speaker, /) -> str:
     """What each guard requires, as JSON."""
 
 def bind_torch(library: str, tensor_base: type, layout: object, /) -> None:

@@ -27,9 +27,11 @@ class Layout:
     storage_offset: int
     traits: int
     keys: int
+    data: int
     requires_grad: int
     grad_fn: int
     plain_autograd: int
+    lazy_keys: int
     python_keys: int
     # The word of traits is the dtype, the device and then flags. The self-test confirms these.
     dtype_mask: int = 0xFFFF
@@ -90,6 +92,15 @@ def _probe_autograd(fresh: Callable[[], torch.Tensor]) -> dict[str, int]:
     }
 
 
+def _find_data() -> int:
+    """Over foreign memory, where the address is not also that of the allocation's owner."""
+    storage = torch.frombuffer(bytearray(8), dtype=torch.uint8).untyped_storage()
+    for count in range(1, _MAX_WORDS):
+        if _words(storage._cdata, count)[-1] == storage.data_ptr():
+            return (count - 1) * _WORD
+    raise LayoutError("a storage's address was not found")
+
+
 def _key_bits(*names: str) -> int:
     sets = (torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)) for name in names)
     return sum(keys.raw_repr() for keys in sets)
@@ -119,6 +130,8 @@ def probe() -> Layout:
         storage_offset=find("storage offset", offset, tensor.numel()),
         traits=keys_at - _WORD,
         keys=keys_at,
+        data=_find_data(),
+        lazy_keys=_key_bits("Conjugate", "Negative"),
         python_keys=_key_bits("Python", "PythonTLSSnapshot", "PythonDispatcher"),
         **_probe_autograd(fresh),
     )

@@ -15,12 +15,14 @@
     X(storage_offset)                                                           \
     X(traits) /* One word with the dtype, the device and flags. */              \
     X(keys)                                                                     \
+    X(data)          /* In the StorageImpl: the address of its memory. */       \
     X(requires_grad) /* In the AutogradMeta, as is the next. */                 \
     X(grad_fn)                                                                  \
     X(plain_autograd) /* The vtable of an AutogradMeta that is not a view's. */ \
     X(dtype_mask)     /* The bits of `traits` for each of these three. */       \
     X(device_mask)                                                              \
     X(custom_mask) /* Set where a tensor's fields are not the truth. */         \
+    X(lazy_keys)   /* Dispatch keys that conjugate or negate what is stored. */ \
     X(python_keys) /* Dispatch keys with which Python code has a say. */
 
 typedef struct gkpy_torch_layout {

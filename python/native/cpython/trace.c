@@ -126,17 +126,20 @@ static void release_source(PyObject *capsule) {
     gk_source_release(gkpy_unwrap_source(capsule));
 }
 
-static PyObject *create_source(const gk_source_spec *spec) {
-    gk_error err = GK_ERROR_INIT;
-    gk_source *source = NULL;
-    if (gk_source_create(gkpy_host.runtime, spec, &source, &err) != GK_OK) {
-        return gkpy_raise(&err);
-    }
+PyObject *gkpy_wrap_source(gk_source *source) {
     PyObject *capsule = PyCapsule_New(source, source_capsule, release_source);
     if (!capsule) {
         gk_source_release(source);
     }
     return capsule;
+}
+
+static PyObject *create_source(const gk_source_spec *spec) {
+    gk_error err = GK_ERROR_INIT;
+    gk_source *source = NULL;
+    return gk_source_create(gkpy_host.runtime, spec, &source, &err) == GK_OK
+               ? gkpy_wrap_source(source)
+               : gkpy_raise(&err);
 }
 
 static PyObject *trace_source(PyObject *self, PyObject *args) {

@@ -22,6 +22,9 @@ const gkpy_leaf *gkpy_find_leaf(const char *kind);
 /* Borrow the context of a Trace. */
 gk_tracing_context *gkpy_trace_context(PyObject *object);
 
+/* Take over a reference to `source`, in the form that Trace.source() returns. */
+PyObject *gkpy_wrap_source(gk_source *source);
+
 /* Borrow the source that Trace.source() returned, or NULL with an exception. */
 gk_source *gkpy_unwrap_source(PyObject *capsule);
 

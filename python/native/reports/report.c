@@ -12,6 +12,9 @@ typedef struct report {
 
 /* A new reference, as a collection may close the checker at any time. NULL with an exception. */
 static gk_checks *checks_of(PyObject *checker) {
+    if (PyCapsule_IsValid(checker, GKPY_CHECKS_CAPSULE)) {
+        return gk_checks_retain(PyCapsule_GetPointer(checker, GKPY_CHECKS_CAPSULE));
+    }
     gk_checks *checks =
         Py_IS_TYPE(checker, &gkpy_checker_type) ? gkpy_checker_checks(checker) : NULL;
     if (!checks) {
@@ -78,15 +81,15 @@ static PyObject *report_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     PyObject *entries = NULL;
     PyObject *speaker = NULL;
     gk_compile_id id;
-    if (!PyArg_ParseTuple(args, "UO&O!O!O", &function, convert_id, &id, &PyDict_Type, &scope,
-                          &PyTuple_Type, &entries, &speaker)) {
+    if (!PyArg_ParseTuple(args, "UO&OO!O", &function, convert_id, &id, &scope, &PyTuple_Type,
+                          &entries, &speaker)) {
         return NULL;
     }
     PyObject *name = gkpy_encode(function);
     report *self = name ? (report *)type->tp_alloc(type, 0) : NULL;
     if (self) {
         gk_report_host host = gkpy_speaker_host(speaker);
-        gk_miss_spec spec = {sizeof spec, PyBytes_AS_STRING(name), &id, gk_value_object(scope),
+        gk_miss_spec spec = {sizeof spec, PyBytes_AS_STRING(name), &id, gkpy_scope_of(scope),
                              &host};
         self->speaker = Py_NewRef(speaker);
         explain(self, &spec, entries);
