@@ -57,6 +57,9 @@ static void disown_name(gk_segment *segment) {
 static void after_fork_in_child(void) {
     each_segment(gk_pool_after_fork_in_child);
     each_segment(disown_name);
+    for (gk_sharing *sharing = contexts; sharing; sharing = sharing->next) {
+        gk_pool_retire(sharing);
+    }
     pthread_mutex_init(&lock, NULL);
 }
 
@@ -86,10 +89,16 @@ gk_status gk_sharing_create(gk_runtime *runtime, gk_sharing **out, gk_error *err
     return GK_OK;
 }
 
+static void close_unused(gk_sharing *sharing) {
+    gk_segment_release(sharing->overflow_in_use);
+    sharing->overflow_in_use = NULL;
+    gk_segments_close_idle(sharing);
+}
+
 void gk_sharing_trim(gk_sharing *sharing) {
     gk_gpu_trim(sharing, false);
     gk_sharing_lock();
-    gk_segments_close_idle(sharing);
+    close_unused(sharing);
     for (gk_segment *segment = sharing->segments; segment; segment = segment->hh.next) {
         gk_pool_sweep(segment);
     }
@@ -103,7 +112,7 @@ void gk_sharing_destroy(gk_sharing *sharing) {
     gk_gpu_trim(sharing, true);
     gk_sharing_lock();
     gk_pool_leave(sharing);
-    gk_segments_close_idle(sharing);
+    close_unused(sharing);
     LL_DELETE(contexts, sharing);
     gk_sharing_unlock();
     gk_managers_close(sharing);

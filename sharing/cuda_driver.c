@@ -4,12 +4,18 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { CUDA_OUT_OF_MEMORY = 2, MAX_DEVICES = 256 };
+#define FORK_ADVICE                                                                     \
+    "CUDA cannot be used in a process that was forked after CUDA had started: use the " \
+    "'spawn' or 'forkserver' start method"
+
+enum { MAX_DEVICES = 256 };
 
 /* Written once, by load(). */
 static gk_cuda driver;
 static gk_error load_error;
+static pid_t loader;
 
 static void load(void) {
     static const struct {
@@ -34,6 +40,7 @@ static void load(void) {
         }
         memcpy(calls[i].slot, (void *)&function, sizeof function);
     }
+    loader = getpid();
     load_error.status = GK_CUDA(&driver, &load_error, cuInit, 0);
 }
 
@@ -44,6 +51,10 @@ const gk_cuda *gk_cuda_load(gk_error *err) {
         gk_error_set(err, GK_ERR_DEVICE, "%s", load_error.message);
         return NULL;
     }
+    if (loader != getpid()) {
+        gk_error_set(err, GK_ERR_DEVICE, FORK_ADVICE);
+        return NULL;
+    }
     return &driver;
 }
 
@@ -51,9 +62,14 @@ gk_status gk_cuda_check(int result, const char *call, gk_error *err) {
     if (result == 0) {
         return GK_OK;
     }
+    /* cuInit() comes before any other call. So this means that the driver was started before a
+     * fork, by another library if not by this one. */
+    if (result == GK_CUDA_NOT_INITIALIZED) {
+        return gk_error_set(err, GK_ERR_DEVICE, FORK_ADVICE " (%s gave error %d)", call, result);
+    }
     const char *text = NULL;
     driver.cuGetErrorString(result, &text);
-    return gk_error_set(err, result == CUDA_OUT_OF_MEMORY ? GK_ERR_NO_MEMORY : GK_ERR_DEVICE,
+    return gk_error_set(err, result == GK_CUDA_OUT_OF_MEMORY ? GK_ERR_NO_MEMORY : GK_ERR_DEVICE,
                         "the CUDA driver's %s failed: %s (%d)", call, text ? text : "unknown error",
                         result);
 }

@@ -4,6 +4,13 @@
 
 #include <guardkit/error.h>
 
+/* The values of CUresult that are told apart. */
+enum {
+    GK_CUDA_INVALID_VALUE = 1,
+    GK_CUDA_OUT_OF_MEMORY = 2,
+    GK_CUDA_NOT_INITIALIZED = 3,
+};
+
 typedef uint64_t gk_cuda_address;
 
 /* Names an allocation or an event to another process. */
@@ -42,10 +49,12 @@ typedef struct gk_cuda_uuid {
     X(cuEventCreate, "", (void **, unsigned))                                       \
     X(cuEventDestroy, "_v2", (void *))                                              \
     X(cuEventRecord, "", (void *, void *))                                          \
+    X(cuEventQuery, "", (void *))                                                   \
     X(cuEventSynchronize, "", (void *))                                             \
     X(cuIpcGetEventHandle, "", (gk_cuda_handle *, void *))                          \
     X(cuIpcOpenEventHandle, "", (void **, gk_cuda_handle))                          \
     X(cuStreamQuery, "", (void *))                                                  \
+    X(cuStreamSynchronize, "", (void *))                                            \
     X(cuStreamWaitEvent, "", (void *, void *, unsigned))
 
 typedef struct gk_cuda {
@@ -54,7 +63,8 @@ typedef struct gk_cuda {
 #undef GK_ROW
 } gk_cuda;
 
-/* The initialised driver, which is never unloaded. NULL with GK_ERR_DEVICE if there is none. */
+/* The initialised driver, which is never unloaded. NULL with GK_ERR_DEVICE if there is none, and
+ * in a process that was forked after it was loaded. */
 const gk_cuda *gk_cuda_load(gk_error *err);
 
 /* GK_OK for a result of zero, or else GK_ERR_DEVICE or GK_ERR_NO_MEMORY, naming `call`. */

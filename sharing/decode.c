@@ -22,7 +22,7 @@ static gk_status cut_short(const decoder *d) {
     return malformed(d, "a record is cut short");
 }
 
-/* What would be a caller's mistake is, here, a fault of the bytes. */
+/* A call that refuses its arguments got them from the message, so report that as malformed. */
 static gk_status blame_bytes(const decoder *d, gk_status status) {
     if (status == GK_OK || status == GK_ERR_NO_MEMORY) {
         return status;
@@ -32,24 +32,38 @@ static gk_status blame_bytes(const decoder *d, gk_status status) {
 
 /* ---- Storages ---- */
 
-static gk_status open_slot(const decoder *d, const gk_wire_slot *record, gk_storage **out) {
+/* NULL with GK_ERR_FORMAT unless the record names a place in one of the message's segments. */
+static gk_segment *segment_of(const decoder *d, const gk_wire_slot *record) {
     if (record->descriptor >= d->message->attachment_count || record->bytes == 0) {
-        return malformed(d, "a storage has no descriptor or no bytes");
+        malformed(d, "a storage has no descriptor or no bytes");
+        return NULL;
     }
     gk_segment *segment = d->message->attachments[record->descriptor].segment;
     if (segment->strategy != GK_SHARE_POOLED && record->offset != 0) {
-        return malformed(d, "only a pooled storage can have an offset");
+        malformed(d, "only a pooled storage can have an offset");
+        return NULL;
     }
-    return gk_segment_storage(segment, record->offset, record->bytes, out, d->err);
+    return segment;
+}
+
+static gk_status open_slot(const decoder *d, const gk_wire_slot *record, gk_storage **out) {
+    gk_segment *segment = segment_of(d, record);
+    return segment ? gk_segment_storage(segment, record->offset, record->bytes, out, d->err)
+                   : GK_ERR_FORMAT;
 }
 
 static gk_status open_gpu(const decoder *d, const gk_wire_gpu *record, gk_storage **out) {
-    gk_storage *counter = NULL;
-    gk_status status = record->counter.bytes ? open_slot(d, &record->counter, &counter) : GK_OK;
+    gk_slot *counter = NULL;
+    gk_status status = GK_OK;
+    if (record->counter.bytes) {
+        gk_segment *pool = segment_of(d, &record->counter);
+        status =
+            pool ? gk_gpu_hold_counter(pool, &record->counter, &counter, d->err) : GK_ERR_FORMAT;
+    }
     if (status == GK_OK) {
         status = gk_gpu_open(d->message->sharing, record, counter, d->stream, out, d->err);
     }
-    gk_storage_release(counter);
+    gk_gpu_release_counter(counter);
     return status;
 }
 
@@ -184,11 +198,9 @@ gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
     if (!message->received) {
         return gk_error_set(err, GK_ERR_STATE, "only a received message can be decoded");
     }
-    if (message->shortage != GK_OK) {
-        return gk_error_set(err, message->shortage,
-                            "the message's tensors are lost: this process ran out of %s after it "
-                            "had begun to take them",
-                            message->shortage == GK_ERR_LIMIT ? "file descriptors" : "memory");
+    if (message->unmapped) {
+        return gk_error_set(err, GK_ERR_NO_MEMORY,
+                            "the message's tensors are lost: this process has no room to map them");
     }
     decoder d = {
         .message = message, .runtime = message->sharing->runtime, .stream = stream, .err = err};

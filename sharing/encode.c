@@ -60,7 +60,8 @@ static gk_status write_record(gk_message *message, gk_wire_tag tag, const void *
 
 /* ---- Storages ---- */
 
-/* Needs the lock. */
+/* The position of the segment's descriptor in the message, which gets it now unless it is a pool
+ * that the message has already. Needs the lock. */
 static gk_status find_attachment(gk_message *message, gk_segment *segment, uint64_t *position,
                                  gk_error *err) {
     bool pooled = segment->strategy == GK_SHARE_POOLED;
@@ -88,10 +89,9 @@ static gk_status find_attachment(gk_message *message, gk_segment *segment, uint6
     return status;
 }
 
-static gk_status attach_slot(gk_message *message, const gk_storage *storage, gk_wire_slot *record,
-                             gk_error *err) {
-    const gk_slot *slot = gk_storage_slot(storage);
-    *record = (gk_wire_slot){.offset = slot->offset, .bytes = storage->bytes};
+static gk_status attach_slot(gk_message *message, const gk_slot *slot, size_t bytes,
+                             gk_wire_slot *record, gk_error *err) {
+    *record = (gk_wire_slot){.offset = slot->offset, .bytes = bytes};
     gk_sharing_lock();
     gk_status status = find_attachment(message, slot->segment, &record->descriptor, err);
     if (status == GK_OK && slot->segment->strategy == GK_SHARE_POOLED) {
@@ -127,7 +127,7 @@ static gk_status write_shared(gk_message *message, const gk_storage *storage, gk
         return write_name(message, segment, storage->bytes, err);
     }
     gk_wire_slot record;
-    gk_status status = attach_slot(message, storage, &record, err);
+    gk_status status = attach_slot(message, gk_storage_slot(storage), storage->bytes, &record, err);
     return status == GK_OK ? write_record(message, GK_WIRE_SLOT, &record, sizeof record, err)
                            : status;
 }
@@ -148,17 +148,17 @@ static gk_status write_copy(gk_message *message, const gk_storage *storage, gk_e
 static gk_status write_gpu(gk_message *message, gk_storage *storage, const gk_item *item,
                            gk_error *err) {
     gk_wire_gpu record = {0};
-    gk_storage *counter = NULL;
+    gk_slot *counter = NULL;
+    message->uses_gpu = true;
     gk_status status = gk_gpu_describe(storage, &record, err);
     if (status == GK_OK && storage->bytes > 0 && item->kind != GK_ITEM_LOD &&
-        (status = gk_sharing_allocate(message->sharing, GK_SHARE_POOLED, 1, &counter, err)) ==
-            GK_OK) {
-        status = attach_slot(message, counter, &record.counter, err);
+        (status = gk_gpu_new_counter(message->sharing, &counter, err)) == GK_OK) {
+        status = attach_slot(message, counter, counter->bytes, &record.counter, err);
     }
     if (status == GK_OK && storage->bytes > 0) {
         status = gk_gpu_lend(message->sharing, storage, counter, item->stream, &record, err);
     }
-    gk_storage_release(counter);
+    gk_gpu_release_counter(counter);
     return status == GK_OK ? write_record(message, GK_WIRE_GPU, &record, sizeof record, err)
                            : status;
 }

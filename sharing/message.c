@@ -4,7 +4,6 @@
 #include "sharing/named.h"
 #include "sharing/shared_storage.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -107,6 +106,10 @@ size_t gk_message_dropped_hooks(const gk_message *message) {
     return message->dropped_hooks;
 }
 
+bool gk_message_uses_gpu(const gk_message *message) {
+    return message->uses_gpu;
+}
+
 const void *gk_message_payload(const gk_message *message, size_t *size) {
     *size = message->payload_size;
     return message->bytes + message->payload_offset;
@@ -183,15 +186,21 @@ gk_status gk_message_begin(gk_sharing *sharing, const gk_wire_header *header, gk
     return status;
 }
 
-/* Keep the sender's locks until this process has its own. */
-static gk_status keep_ticket(gk_attachment *attachment, int descriptor, gk_error *err) {
-    gk_ticket *ticket = gk_allocate(attachment->segment->sharing->runtime, 1, sizeof *ticket, err);
-    if (!ticket) {
-        return GK_ERR_NO_MEMORY;
+/* Map the segment. For a pool, also keep the sender's locks until this process has its own. */
+static gk_status open_attachment(const gk_message *message, int descriptor, gk_attachment *out,
+                                 gk_error *err) {
+    gk_segment *segment = NULL;
+    gk_ticket *ticket = NULL;
+    gk_status status =
+        gk_segment_attach(message->sharing, descriptor, message->keeping, &segment, err);
+    if (status == GK_OK && segment->strategy == GK_SHARE_POOLED &&
+        (status = gk_ticket_keep(segment, descriptor, &ticket, err)) != GK_OK) {
+        gk_segment_release(segment);
     }
-    *ticket = (gk_ticket){attachment->segment, fcntl(descriptor, F_DUPFD_CLOEXEC, 0), 1, 0};
-    attachment->ticket = ticket;
-    return ticket->descriptor < 0 ? gk_system_error(err, "keep a message's descriptor") : GK_OK;
+    if (status == GK_OK) {
+        *out = (gk_attachment){segment, ticket};
+    }
+    return status;
 }
 
 gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) {
@@ -201,22 +210,21 @@ gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) 
     }
     gk_attachment attachment = {0};
     gk_sharing_lock();
-    status =
-        gk_segment_attach(message->sharing, descriptor, message->keeping, &attachment.segment, err);
+    status = open_attachment(message, descriptor, &attachment, err);
+    if (status == GK_ERR_LIMIT && message->cannot_wait) {
+        status =
+            gk_segment_attach_sparingly(message->sharing, descriptor, &attachment.segment, err);
+    }
     gk_sharing_unlock();
-    if (status != GK_OK) {
-        return status;
+    if (status == GK_OK) {
+        message->attachments[message->attachment_count++] = attachment;
     }
-    if (attachment.segment->strategy == GK_SHARE_POOLED) {
-        status = keep_ticket(&attachment, descriptor, err);
-    }
-    message->attachments[message->attachment_count++] = attachment;
     return status;
 }
 
 gk_status gk_message_finish(gk_message *message, gk_error *err) {
     const gk_wire_header *header = (const void *)message->bytes;
-    if (message->shortage == GK_OK && header->descriptor_count != message->attachment_count) {
+    if (!message->unmapped && header->descriptor_count != message->attachment_count) {
         return gk_error_set(err, GK_ERR_FORMAT,
                             "the message has %zu of its %" PRIu64 " descriptors",
                             message->attachment_count, header->descriptor_count);
@@ -228,6 +236,7 @@ gk_status gk_message_finish(gk_message *message, gk_error *err) {
     bool named = false;
     while (gk_read_record(&records, &tag, &body)) {
         named |= tag == GK_WIRE_NAME;
+        message->uses_gpu |= tag == GK_WIRE_GPU;
         if (tag == GK_WIRE_PAYLOAD) {
             message->payload_offset = (size_t)(body.next - message->bytes);
             message->payload_size = body.left;

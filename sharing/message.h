@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+/* A segment whose descriptor travels with the message. */
 typedef struct gk_attachment {
     gk_segment *segment;
     gk_ticket *ticket; /* NULL unless the segment is a pool. */
@@ -30,8 +31,12 @@ struct gk_message {
     bool received;
     bool decoded;
     gk_keeping keeping;
-    gk_status shortage; /* Why it left the socket without its descriptors, or GK_OK. */
-    pid_t claimant;     /* The process that redeems the claims on names when it is done, or zero. */
+    bool cannot_wait; /* Part of it has left the socket, so a shortage must not refuse it. */
+    bool unmapped;    /* Memory ran out at that point, and its segments are gone. */
+    bool uses_gpu;
+    /* The process that drops the message's references to named segments when it destroys the
+     * message. Zero once that has passed to a receiver. */
+    pid_t claimant;
     size_t dropped_hooks;
 
     char *bytes;
@@ -63,7 +68,7 @@ void gk_message_truncate(gk_message *message, size_t start, size_t attachments, 
 /* Make room for one more attachment. */
 GK_NODISCARD gk_status gk_message_reserve_attachment(gk_message *message, gk_error *err);
 
-/* The parts of a built message, which does not count as sent for that. */
+/* As gk_message_export(), but the message does not count as sent. */
 GK_NODISCARD gk_status gk_message_gather(gk_message *message, gk_message_parts *out, gk_error *err);
 
 /* Receiving takes three steps: begin with the header, attach each descriptor, which the caller
@@ -91,7 +96,7 @@ static inline bool gk_item_is_storage(gk_item_kind kind) {
 
 GK_NODISCARD gk_status gk_item_check_kind(uint64_t kind, gk_error *err);
 
-/* Whether the item may travel. Both ends ask. */
+/* Whether the item may travel. The sender and the receiver both check. */
 GK_NODISCARD gk_status gk_item_check(const gk_item *item, gk_error *err);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,7 +16,7 @@ enum {
     MAX_IDLE_BYTES = 512 << 10,
 };
 
-/* A pool says so itself, since holes must never be punched in any other file. */
+/* The mode bit that marks a file as a pool. Pages must never be given back in any other file. */
 #define POOL_MARK S_ISVTX
 
 gk_segment *gk_segment_find(gk_sharing *sharing, const gk_segment_id *id) {
@@ -54,13 +55,16 @@ gk_status gk_segment_map(gk_sharing *sharing, const gk_segment_id *id, gk_strate
     return GK_OK;
 }
 
-/* Map a file and keep its descriptor, or else close that. */
+static gk_strategy strategy_of(const struct stat *file) {
+    return file->st_mode & POOL_MARK ? GK_SHARE_POOLED : GK_SHARE_DESCRIPTOR;
+}
+
+/* Map a file and keep its descriptor, which is closed on failure. */
 static gk_status adopt(gk_sharing *sharing, int descriptor, const struct stat *file,
                        gk_segment **out, gk_error *err) {
-    gk_segment_id id = {file->st_dev, file->st_ino, ""};
-    gk_strategy strategy = file->st_mode & POOL_MARK ? GK_SHARE_POOLED : GK_SHARE_DESCRIPTOR;
-    gk_status status =
-        gk_segment_map(sharing, &id, strategy, descriptor, (size_t)file->st_size, out, err);
+    gk_segment_id id = {.device = file->st_dev, .inode = file->st_ino};
+    gk_status status = gk_segment_map(sharing, &id, strategy_of(file), descriptor,
+                                      (size_t)file->st_size, out, err);
     if (status == GK_OK) {
         (*out)->descriptor = descriptor;
     } else {
@@ -69,21 +73,49 @@ static gk_status adopt(gk_sharing *sharing, int descriptor, const struct stat *f
     return status;
 }
 
+size_t gk_largest_file(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    (void)getrlimit(RLIMIT_FSIZE, &limit);
+    return (size_t)MIN(limit.rlim_cur, SIZE_MAX) & ~((size_t)getpagesize() - 1);
+}
+
+int gk_create_sealed_file(const char *name, unsigned more_mode, size_t bytes) {
+    int descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (descriptor >= 0 &&
+        (fchmod(descriptor, S_IRUSR | S_IWUSR | more_mode) != 0 ||
+         ftruncate(descriptor, (off_t)bytes) != 0 || fcntl(descriptor, F_ADD_SEALS, SEALS) != 0)) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
 gk_status gk_segment_create(gk_sharing *sharing, gk_strategy strategy, size_t bytes,
                             gk_segment **out, gk_error *err) {
-    int descriptor = memfd_create("guardkit", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (descriptor < 0) {
-        return gk_system_error(err, "create a shared segment");
-    }
+    int descriptor =
+        gk_create_sealed_file("guardkit", strategy == GK_SHARE_POOLED ? POOL_MARK : 0, bytes);
     struct stat file;
-    mode_t mode = S_IRUSR | S_IWUSR | (strategy == GK_SHARE_POOLED ? POOL_MARK : 0);
-    if (fchmod(descriptor, mode) != 0 || ftruncate(descriptor, (off_t)bytes) != 0 ||
-        fcntl(descriptor, F_ADD_SEALS, SEALS) != 0 || fstat(descriptor, &file) != 0) {
-        gk_status status = gk_system_error(err, "size a shared segment");
-        close(descriptor);
+    if (descriptor < 0 || fstat(descriptor, &file) != 0) {
+        gk_status status = gk_system_error(err, "create a shared segment");
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
         return status;
     }
     return adopt(sharing, descriptor, &file, out, err);
+}
+
+static gk_status inspect(int descriptor, struct stat *file, gk_error *err) {
+    if (fstat(descriptor, file) != 0) {
+        return gk_system_error(err, "inspect a shared segment");
+    }
+    size_t bytes = (size_t)file->st_size;
+    if (!S_ISREG(file->st_mode) || bytes == 0 ||
+        (strategy_of(file) == GK_SHARE_POOLED &&
+         (bytes > GK_LARGEST_POOL_BYTES || bytes != gk_round_to_pages(bytes)))) {
+        return gk_error_set(err, GK_ERR_FORMAT, "the descriptor is not a shared segment's");
+    }
+    return GK_OK;
 }
 
 /* Descriptors are handed out lowest first, so a high one means that few are left. */
@@ -96,11 +128,12 @@ static bool in_last_quarter(int descriptor) {
 gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, gk_keeping keeping,
                             gk_segment **out, gk_error *err) {
     struct stat file;
-    if (fstat(descriptor, &file) != 0) {
-        return gk_system_error(err, "inspect a shared segment");
+    gk_status status = inspect(descriptor, &file, err);
+    if (status != GK_OK) {
+        return status;
     }
-    gk_segment_id id = {file.st_dev, file.st_ino, ""};
-    gk_segment *segment = gk_segment_find(sharing, &id);
+    gk_segment *segment =
+        gk_segment_find(sharing, &(gk_segment_id){.device = file.st_dev, .inode = file.st_ino});
     if (segment) {
         if (segment->descriptor < 0 && keeping == GK_KEEP_ALWAYS) {
             segment->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
@@ -108,21 +141,33 @@ gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, gk_keeping keep
         *out = segment;
         return GK_OK;
     }
-    bool pool = file.st_mode & POOL_MARK;
-    if (!S_ISREG(file.st_mode) || file.st_size == 0 || (pool && file.st_size != GK_POOL_BYTES)) {
-        return gk_error_set(err, GK_ERR_FORMAT, "the descriptor is not a shared segment's");
+    bool pool = strategy_of(&file) == GK_SHARE_POOLED;
+    if (pool) {
+        gk_pools_sweep_abandoned(sharing); /* A new sender often replaces one that has left. */
     }
     int own = pool ? gk_pool_reopen(sharing, descriptor) : fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (own < 0) {
         return gk_system_error(err, "open a shared segment");
     }
-    gk_status status = adopt(sharing, own, &file, out, err);
+    status = adopt(sharing, own, &file, out, err);
     if (status == GK_OK && !pool &&
         (keeping == GK_KEEP_NEVER || (keeping == GK_KEEP_UNLESS_SHORT && in_last_quarter(own)))) {
         close(own);
         (*out)->descriptor = -1;
     }
     return status;
+}
+
+gk_status gk_segment_attach_sparingly(gk_sharing *sharing, int descriptor, gk_segment **out,
+                                      gk_error *err) {
+    struct stat file;
+    gk_status status = inspect(descriptor, &file, err);
+    if (status != GK_OK) {
+        return status;
+    }
+    gk_segment_id id = {file.st_dev, file.st_ino, ++sharing->last_serial, ""};
+    return gk_segment_map(sharing, &id, strategy_of(&file), descriptor, (size_t)file.st_size, out,
+                          err);
 }
 
 static void close_segment(gk_segment *segment) {
@@ -154,7 +199,7 @@ void gk_segment_release(gk_segment *segment) {
         return;
     }
     struct stat file;
-    if (segment->strategy != GK_SHARE_POOLED || segment->locks_shared ||
+    if (!gk_segment_has_locks(segment) || segment->locks_shared || segment->abandoned ||
         fstat(segment->descriptor, &file) != 0 || file.st_blocks > MAX_IDLE_BYTES / S_BLKSIZE) {
         close_segment(segment);
     } else if (++segment->sharing->idle_pools > MAX_IDLE_POOLS) {
@@ -192,7 +237,7 @@ gk_status gk_slot_hold(gk_segment *segment, size_t offset, size_t bytes, gk_slot
         return gk_error_set(err, GK_ERR_NO_MEMORY, "out of memory for a shared storage");
     }
     segment->references++;
-    gk_status status = pooled ? gk_pool_hold(slot, err) : GK_OK;
+    gk_status status = gk_segment_has_locks(segment) ? gk_pool_hold(slot, err) : GK_OK;
     if (status != GK_OK) {
         gk_slot_release(slot);
         return status;
@@ -208,7 +253,7 @@ void gk_slot_release(gk_slot *slot) {
     gk_segment *segment = slot->segment;
     gk_runtime *runtime = segment->sharing->runtime;
     HASH_DEL(segment->slots, slot);
-    if (segment->strategy == GK_SHARE_POOLED) {
+    if (gk_segment_has_locks(segment)) {
         gk_pool_let_go(slot);
     }
     gk_free(runtime, slot);

@@ -1,6 +1,7 @@
-/* Segments are mapped files, and slots the parts of them that this process's storages use.
+/* A segment is a mapped file of shared memory. A slot is a part of one that this process uses: one
+ * storage of a pool, or all the data of any other segment.
  *
- * A process maps each segment once. Every call here needs the sharing lock. */
+ * A process maps each segment once. Every call on segments and slots needs the sharing lock. */
 #ifndef GK_SHARING_SEGMENT_H
 #define GK_SHARING_SEGMENT_H
 
@@ -13,6 +14,7 @@ enum { GK_NAME_SIZE = 64 };
 typedef struct gk_segment_id {
     uint64_t device;
     uint64_t inode;
+    uint64_t serial; /* Tells apart the mappings that gk_segment_attach_sparingly() makes. */
     char name[GK_NAME_SIZE];
 } gk_segment_id;
 
@@ -22,19 +24,21 @@ typedef struct gk_segment {
     gk_sharing *sharing;
     gk_strategy strategy;
     size_t references;
-    int descriptor; /* May be -1, unless it is a pool's. */
+    int descriptor; /* -1 for a name, and where it was not kept for lack of descriptors. */
     char *map;
     size_t bytes;
     struct gk_slot *slots;
 
     /* Of a pool. */
-    struct gk_ticket *open_ticket;
-    int child_descriptor; /* During a fork. */
-    bool locks_shared;    /* Another process uses the same description, so neither may unlock. */
+    struct gk_ticket *open_ticket; /* The one that new messages share. */
+    int child_descriptor;          /* During a fork. */
+    bool locks_shared; /* Another process uses the same description, so neither may unlock. */
+    bool abandoned;    /* Nobody will allocate from it again. */
     uint64_t last_sweep;
-    size_t litter; /* Bytes let go and not given back, all between the next two offsets. */
-    size_t litter_start;
-    size_t litter_end;
+    /* Bytes that this process has let go and not given back, and the range that they lie in. */
+    size_t unswept;
+    size_t unswept_start;
+    size_t unswept_end;
 
     /* Of a name. */
     bool counted; /* This process holds one of the references in the header. */
@@ -45,10 +49,22 @@ typedef struct gk_slot {
     UT_hash_handle hh;
     size_t offset;
     size_t bytes;
-    /* A storage that is being deleted may share its slot with a successor. */
+    /* Usually one. A new storage over the slot may be made while the last is being deleted. */
     size_t references;
+    bool kept_from_children; /* A forked child does not become a holder. */
     gk_segment *segment;
 } gk_slot;
+
+/* Whether it is a pool in which this process holds its slots by locks. */
+static inline bool gk_segment_has_locks(const gk_segment *segment) {
+    return segment->strategy == GK_SHARE_POOLED && segment->descriptor >= 0;
+}
+
+/* The size, in whole pages, that `ulimit -f` lets a file have. */
+size_t gk_largest_file(void);
+
+/* A memfd that only this user can open and nobody can resize, or -1 with errno. */
+int gk_create_sealed_file(const char *name, unsigned more_mode, size_t bytes);
 
 /* A new reference, or NULL. */
 gk_segment *gk_segment_find(gk_sharing *sharing, const gk_segment_id *id);
@@ -69,7 +85,13 @@ typedef enum gk_keeping { GK_KEEP_UNLESS_SHORT, GK_KEEP_ALWAYS, GK_KEEP_NEVER } 
 GK_NODISCARD gk_status gk_segment_attach(gk_sharing *sharing, int descriptor, gk_keeping keeping,
                                          gk_segment **out, gk_error *err);
 
-/* A pool that holds little memory stays mapped without references, for its next message. */
+/* The same without taking a descriptor, so its storages cannot be sent on. A pool is mapped through
+ * the message's own ticket, whose locks then last as long as the mapping. */
+GK_NODISCARD gk_status gk_segment_attach_sparingly(gk_sharing *sharing, int descriptor,
+                                                   gk_segment **out, gk_error *err);
+
+/* A pool with little memory in it stays mapped after its last reference, idle, since its next
+ * message is likely to come soon. */
 void gk_segment_release(gk_segment *segment);
 void gk_segments_close_idle(gk_sharing *sharing);
 

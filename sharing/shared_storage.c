@@ -87,7 +87,7 @@ static gk_status new_slot(gk_sharing *sharing, gk_strategy strategy, size_t byte
         gk_error_set(err, GK_ERR_NO_MEMORY, "no segment can hold %zu bytes", bytes);
         return GK_ERR_NO_MEMORY;
     }
-    if (strategy == GK_SHARE_POOLED && bytes <= GK_POOLED_MAX_BYTES) {
+    if (strategy == GK_SHARE_POOLED && gk_pool_takes(sharing, bytes)) {
         return gk_pool_allocate(sharing, bytes, out, err);
     }
     bool named = strategy == GK_SHARE_NAME;
@@ -157,6 +157,17 @@ gk_status gk_sharing_allocate(gk_sharing *sharing, gk_strategy strategy, size_t 
         gk_sharing_lock();
         status = wrap_slot(slot, bytes, out, err);
         gk_sharing_unlock();
+    }
+    return status;
+}
+
+gk_status gk_sharing_allocate_zeros(gk_sharing *sharing, gk_strategy strategy, size_t bytes,
+                                    gk_storage **out, gk_error *err) {
+    gk_status status = gk_sharing_allocate(sharing, strategy, bytes, out, err);
+    /* Only a pool's pages may have been used before. */
+    if (status == GK_OK && bytes > 0 &&
+        gk_storage_slot(*out)->segment->strategy == GK_SHARE_POOLED) {
+        memset((*out)->data, 0, bytes);
     }
     return status;
 }

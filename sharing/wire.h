@@ -7,6 +7,7 @@
 #include "sharing/segment.h"
 
 #define GK_WIRE_MAGIC "guardkit"
+#define GK_WIRE_MARKER_MAGIC "overflow"
 
 enum { GK_WIRE_VERSION = 1, GK_WIRE_MAX_DESCRIPTORS = 1 << 16 };
 
@@ -16,6 +17,15 @@ typedef struct gk_wire_header {
     uint64_t bytes; /* Of the whole message. */
     uint64_t descriptor_count;
 } gk_wire_header;
+
+/* On a socket, this stands for messages that wait in an overflow, whose descriptor it carries. */
+typedef struct gk_wire_marker {
+    char magic[8];
+    uint64_t version;
+    uint64_t run; /* The position of the first message in the overflow. */
+    uint64_t descriptor_count;
+} gk_wire_marker;
+_Static_assert(sizeof(gk_wire_marker) == sizeof(gk_wire_header), "one peek reads either");
 
 /* Each record is a tag, a count of bytes, and those bytes, padded with zeros to whole words.
  * Storages are numbered in the order of their records, and come before the items that use them. */

@@ -75,6 +75,10 @@ GK_API GK_NODISCARD gk_status gk_message_add(gk_message *message, const gk_item 
 GK_API GK_NODISCARD gk_status gk_message_add_tensor(gk_message *message, gk_tensor *tensor,
                                                     gk_error *err);
 
+/* Whether GPU memory is among the items. Adding such an item, and decoding or destroying the
+ * message, may wait for the GPU, so a host with a global lock releases it first. */
+GK_API bool gk_message_uses_gpu(const gk_message *message);
+
 /* How many of the added items lose backward hooks, for the host to warn about. */
 GK_API size_t gk_message_dropped_hooks(const gk_message *message);
 
@@ -87,7 +91,10 @@ GK_API const void *gk_message_payload(const gk_message *message, size_t *size);
 
 /* Rebuild the items of a received message, and make `stream`, a CUstream, wait for the sender's
  * work on those on a GPU. Malformed items give GK_ERR_FORMAT. A call that failed may be repeated,
- * and after one that succeeded more do nothing. */
+ * and after one that succeeded more do nothing.
+ *
+ * Releasing a received GPU storage waits for each stream that it was decoded with, so those must
+ * outlive it. Finish its work on other streams first: the sender may then use the memory again. */
 GK_API GK_NODISCARD gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err);
 
 /* The decoded items, in the order of adding, or NULL past the last. They are borrowed from the
@@ -108,11 +115,35 @@ GK_API GK_NODISCARD gk_status gk_message_try_send(gk_message *message, int socke
                                                   gk_error *err);
 
 /* A message that cannot be taken for lack of descriptors or memory stays in the socket. One whose
- * descriptors do not all fit in the socket must be taken piece by piece. If the shortage comes
- * then, the message arrives with its payload, and gk_message_decode() reports the loss. */
+ * descriptors are not all in the socket at once is taken piece by piece. Descriptors cannot run out
+ * then. If memory does, the message arrives with its payload, and gk_message_decode() fails. */
 GK_API GK_NODISCARD gk_status gk_message_receive(gk_sharing *sharing, int socket,
                                                  gk_resume_fn resume, void *context,
                                                  gk_message **out, gk_error *err);
+
+/* More room for one direction of a socket, which by itself holds only a few hundred unread
+ * messages, however small. Small messages without descriptors wait in an overflow when the socket
+ * is crowded. gk_message_receive() takes them in their turn, and poll() on the socket counts them.
+ * All the senders into that direction use the same overflow. Any thread may use it. */
+typedef struct gk_overflow gk_overflow;
+
+/* `*out` is NULL if `ulimit -f` leaves no room for one. Destroy it before `sharing`. */
+GK_API GK_NODISCARD gk_status gk_overflow_create(gk_sharing *sharing, gk_overflow **out,
+                                                 gk_error *err);
+GK_API void gk_overflow_destroy(gk_overflow *overflow);
+
+/* Pass an overflow to another sender. The first call lends a descriptor. The second takes one over,
+ * whatever the result. A forked child needs neither. */
+GK_API int gk_overflow_descriptor(const gk_overflow *overflow);
+GK_API GK_NODISCARD gk_status gk_overflow_open(gk_sharing *sharing, int descriptor,
+                                               gk_overflow **out, gk_error *err);
+
+/* gk_message_send() and gk_message_try_send(), with an overflow, which may be NULL. */
+GK_API GK_NODISCARD gk_status gk_overflow_send(gk_overflow *overflow, gk_message *message,
+                                               int socket, gk_resume_fn resume, void *context,
+                                               gk_error *err);
+GK_API GK_NODISCARD gk_status gk_overflow_try_send(gk_overflow *overflow, gk_message *message,
+                                                   int socket, bool *sent, gk_error *err);
 
 /* A message as another transport carries it. */
 typedef struct gk_message_parts {

@@ -43,6 +43,11 @@ GK_API void gk_sharing_trim(gk_sharing *sharing);
 GK_API GK_NODISCARD gk_status gk_sharing_allocate(gk_sharing *sharing, gk_strategy strategy,
                                                   size_t bytes, gk_storage **out, gk_error *err);
 
+/* The same, filled with zeros. */
+GK_API GK_NODISCARD gk_status gk_sharing_allocate_zeros(gk_sharing *sharing, gk_strategy strategy,
+                                                        size_t bytes, gk_storage **out,
+                                                        gk_error *err);
+
 /* Copy a CPU storage into shared memory, in place: its tensors follow, raw pointers go stale, and
  * it can no longer grow. Does nothing if it is shared already, or empty.
  * Host code: the deleter of its old memory runs. */

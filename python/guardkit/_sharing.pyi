@@ -52,9 +52,17 @@ class Storage:
         """Equal for storages over the same memory, for as long as that memory lives."""
 
     def bind(self, host: object, /) -> None:
-        """File a weak reference to `host` under the key, for as long as this object lives."""
+        """Make find_host() give `host` for this key, for as long as both objects live."""
 
     def find_host(self) -> Any: ...
+
+@final
+class Overflow:
+    @property
+    def descriptor(self) -> int: ...
+
+def open_overflow(descriptor: int = -1, /) -> Overflow | None:
+    """Takes over the descriptor. Without one it makes a new overflow, if files may be so large."""
 
 @final
 class Message:
@@ -68,8 +76,8 @@ class Message:
     def decode(self) -> list[Item]:
         """The default stream of each GPU waits for the sender's work."""
 
-    def send(self, socket: int, /) -> None: ...
-    def try_send(self, socket: int, /) -> bool: ...
+    def send(self, socket: int, overflow: Overflow | None = None, /) -> None: ...
+    def try_send(self, socket: int, overflow: Overflow | None = None, /) -> bool: ...
     def export(self) -> tuple[bytes, list[int]]: ...
 
 def create_message(strategy: int, /) -> Message: ...
@@ -78,8 +86,8 @@ def import_message(data: bytes, descriptors: bytes, /) -> Message:
     """`descriptors` is an array of C ints."""
 
 def wrap(address: int, nbytes: int, device: tuple[int, int], owner: object, /) -> Storage: ...
-def allocate(strategy: int, nbytes: int, content: int = 0, /) -> Storage:
-    """Shared memory, with a copy of what is at the address `content` unless that is zero."""
+def allocate(strategy: int, nbytes: int, content: int = 0, zeros: bool = False, /) -> Storage:
+    """Shared memory, holding zeros, or a copy of what is at the address `content`, or anything."""
 
 def open_descriptor(descriptor: int, nbytes: int, /) -> Storage:
     """The caller keeps the descriptor."""

@@ -235,6 +235,69 @@ Test(segments, a_killed_receiver_and_an_unread_message_pin_nothing) {
     RELEASE(witness);
 }
 
+Test(segments, zeros_are_zeros_in_pages_that_were_used_before) {
+    for (int i = 0; i < 200; i++) {
+        gk_storage *storage = NULL;
+        ASSERT_OK(gk_sharing_allocate_zeros(sender, GK_SHARE_POOLED, 5000, &storage, NULL));
+        cr_assert_arr_eq(gk_storage_data(storage), (char[5000]){0}, 5000);
+        memset(gk_storage_data(storage), 1, 5000);
+        gk_storage_release(storage);
+    }
+}
+
+Test(segments, pools_grow_with_use) {
+    enum { COUNT = 12 };
+    gk_tensor *held[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        held[i] = zeros(DESC(INT8, SHAPE(MIB)));
+        ASSERT_OK(gk_sharing_share(sender, GK_SHARE_POOLED, gk_tensor_storage(held[i]), NULL));
+        cr_assert_eq(file_of(held[i]).st_size, (i < 8 ? 8 : 32) * MIB);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        RELEASE(held[i]);
+    }
+}
+
+Test(segments, a_pool_keeps_only_what_is_held_once_its_maker_has_left) {
+    enum { COUNT = 50 };
+    gk_sharing *maker = NULL;
+    gk_tensor *held[COUNT];
+    ASSERT_OK(gk_sharing_create(host.runtime, &maker, NULL));
+    for (int i = 0; i < COUNT; i++) {
+        gk_tensor *made = scalar(i);
+        post_tensor(maker, GK_SHARE_POOLED, made);
+        held[i] = collect_tensor(receiver);
+        RELEASE(made);
+    }
+    for (int i = 1; i < COUNT; i++) {
+        gk_sharing_destroy(i == COUNT / 2 ? maker : NULL);
+        RELEASE(held[i]);
+    }
+    cr_assert(memory_in_segment(held[0]) == (size_t)getpagesize() && *first(held[0]) == 0);
+    RELEASE(held[0]);
+}
+
+/* Format 1 as it was first written: a pool of 256 MiB, and one tensor of two int64 in it. */
+Test(segments, a_stored_message_of_format_1_is_read) {
+    enum { PLACE = 200 * MIB, SLOT = 5, ITEM = 2 };
+    uint64_t words[] = {
+        0, 1, 168, 1, SLOT, 24, 0, PLACE, 16, ITEM, 80, GK_ITEM_DENSE, 0, 0, 0, GK_DTYPE_INT64,
+        0, 0, 1,   2, 1};
+    memcpy(words, "guardkit", sizeof *words);
+    int pool = memfd_create("guardkit", 0);
+    cr_assert(fchmod(pool, S_ISVTX | S_IRUSR | S_IWUSR) == 0 && ftruncate(pool, 256 * MIB) == 0);
+    cr_assert_eq(pwrite(pool, NUMBERS(3, 4), 16, PLACE), 16);
+    struct flock held = {.l_type = F_RDLCK, .l_start = PLACE, .l_len = 16};
+    cr_assert_eq(fcntl(pool, F_OFD_SETLK, &held), 0);
+    gk_message *message = NULL;
+    gk_message_parts parts = {words, sizeof words, &pool, 1};
+    ASSERT_OK(gk_message_import(receiver, &parts, &message, NULL));
+    close(pool);
+    ASSERT_OK(gk_message_decode(message, NULL, NULL));
+    cr_assert_arr_eq(first(gk_message_item(message, 0)->parts[0]), NUMBERS(3, 4), 16);
+    gk_message_destroy(message);
+}
+
 Test(segments, holders_that_come_and_go_at_random_never_lose_their_data) {
     enum { HELD = 200 };
     gk_tensor *held[HELD] = {0};

@@ -3,6 +3,7 @@
 import multiprocessing
 from typing import Any
 
+import torch.multiprocessing
 from torch.multiprocessing.spawn import (
     ProcessContext,
     ProcessExitedException,
@@ -11,7 +12,7 @@ from torch.multiprocessing.spawn import (
 )
 
 from guardkit._sharing import trim
-from guardkit.multiprocessing import connection, context, pool, queues
+from guardkit.multiprocessing import connection, context, pool, queues, reductions
 from guardkit.multiprocessing._strategy import (
     get_all_sharing_strategies,
     get_sharing_strategy,
@@ -44,6 +45,7 @@ __all__ = [
     "get_sharing_strategy",
     "pool",
     "queues",
+    "reductions",
     "set_sharing_strategy",
     "spawn",
     "start_processes",
@@ -53,10 +55,10 @@ __all__ += [name for name in multiprocessing.__all__ if name not in __all__]
 
 
 def __getattr__(name: str) -> Any:
-    """The other public names are the standard library's."""
-    if name not in multiprocessing.__all__:
+    """The other names are those of torch.multiprocessing, mostly the standard library's."""
+    if name.startswith("__") or not hasattr(torch.multiprocessing, name):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(multiprocessing, name)
+    return getattr(torch.multiprocessing, name)
 
 
 def __dir__() -> list[str]:

@@ -25,17 +25,22 @@ def use_pools() -> None:
 
     def new_shared(size: int, *, device: Any = "cpu") -> Any:
         if in_our_worker() and torch.device(device).type == "cpu":
-            return _storage.allocate(size)
+            return _storage.allocate(size, zeros=True)
         return stock_new_shared(size, device=device)
 
     def collate_tensors(batch: Any, *, collate_fn_map: Any = None) -> Any:
         first = batch[0]
-        plain = first.layout is torch.strided and not first.is_nested
-        if plain and first.nbytes * len(batch) <= _SMALL_BATCH_BYTES and in_our_worker():
-            stacked = torch.stack(batch)
-            # The stock function converts to the first sample's dtype, and refuses gradients.
-            if stacked.dtype is first.dtype and not stacked.requires_grad:
-                return stacked
+        if first.layout is torch.strided and not first.is_nested and in_our_worker():
+            nbytes = first.nbytes * len(batch)
+            if nbytes <= _SMALL_BATCH_BYTES:
+                stacked = torch.stack(batch)
+                # The stock function converts to the first sample's dtype, and refuses gradients.
+                if stacked.dtype is first.dtype and not stacked.requires_grad:
+                    return stacked
+            elif type(first) is torch.Tensor and first.is_cpu and not first.is_quantized:
+                storage = _storage.allocate(nbytes, zeros=False)  # stack() overwrites all of it.
+                out = first.new_empty(0).set_(storage, 0, (len(batch), *first.shape))
+                return torch.stack(batch, out=out)
         return stock_collate(batch, collate_fn_map=collate_fn_map)
 
     torch.UntypedStorage._new_shared = staticmethod(new_shared)  # type: ignore[method-assign]

@@ -66,8 +66,9 @@ class _Pickler(pickle.Pickler):
 
 
 def _protect_storages() -> None:
-    """Nothing is registered on import: until a channel is used, no storage is in our memory."""
-    _registered[torch.UntypedStorage] = _reduce_for_other_channels
+    """Register reduce_for_other_channels(). That waits for a channel's first use, before which no
+    storage is in our memory, so that importing changes nothing in PyTorch."""
+    _registered[torch.UntypedStorage] = reduce_for_other_channels
 
 
 def dumps(obj: object) -> _sharing.Message:
@@ -133,8 +134,11 @@ def _open_parcel(data: bytes, handles: list[Any]) -> Any:
     return loads(message)
 
 
-def _reduce_for_other_channels(storage: Any) -> Any:
-    """Keep PyTorch's channels from moving a storage away from the processes that share it."""
+def reduce_for_other_channels(storage: Any) -> Any:
+    """PyTorch's reduce_storage(), except that a storage in our memory is passed on where it is.
+
+    Moving it would cut it off from the processes that already share it.
+    """
     if _storage.held_by(storage) is None:
         return reduce_storage(storage)
     parcel = Parcel(storage)

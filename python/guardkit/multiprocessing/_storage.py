@@ -5,6 +5,7 @@ references on it last as long as any tensor over it.
 """
 
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Hashable
@@ -20,11 +21,12 @@ META = (_sharing.META, 0)
 
 _DEVICES = {CPU: torch.device("cpu"), META: torch.device("meta")}
 
-# Storages over memory that is PyTorch's own, each with the address at which it was sent.
+# Storages that were sent without being moved, because their memory is shared already or on a GPU.
+# If one comes back, it is found here by its key.
 _lent: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
-_KEPT_MAPPINGS = 32  # Each speeds up later sends of such a storage, and costs a descriptor.
+_KEPT_MAPPINGS = 32  # So many of them keep our mapping too, which is faster and costs a descriptor.
 _over_memory = torch._C._construct_storage_from_data_pointer
-_lock = threading.RLock()  # Two threads must not give one storage two places.
+_lock = threading.RLock()  # Or two threads could both move one storage.
 os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
@@ -48,9 +50,35 @@ def _bind(storage: Any, native: _sharing.Storage) -> None:
     storage._guardkit_native = native  # This is what keeps the memory.
     native.bind(storage)
     if native.address and native.device == CPU:
-        # PyTorch knows only its own segments, and would move the storage to one of them.
+        # PyTorch does not know that this memory is shared, and would move the storage again.
         storage.is_shared = _yes
         storage.share_memory_ = native.find_host
+
+
+def _shared_file_at(address: int) -> str | None:
+    """Return the path of the file that is mapped at `address`, if writes go through to it."""
+    with open("/proc/self/maps", "rb") as maps:
+        for line in maps:
+            if line.startswith(b"%08x-" % address):
+                _, permissions, *_, path = line.rstrip(b"\n").split(maxsplit=5)
+                return os.fsdecode(path) if permissions.endswith(b"s") else None
+    return None
+
+
+def _open_file(storage: Any) -> _sharing.Storage | None:
+    """Map the file of a storage that from_file(shared=True) made. PyTorch keeps no descriptor."""
+    if (path := _shared_file_at(storage.data_ptr())) is None:
+        return None
+    try:
+        descriptor = os.open(path, os.O_RDWR)
+    except FileNotFoundError:
+        raise RuntimeError(
+            f"a storage over a file that is gone cannot be sent, so send a clone: {path}"
+        ) from None
+    try:
+        return _sharing.open_descriptor(descriptor, storage.nbytes())
+    finally:
+        os.close(descriptor)
 
 
 def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
@@ -59,7 +87,9 @@ def _open_pytorch_segment(storage: Any) -> _sharing.Storage | None:
         descriptor = storage._get_shared_fd()
     except RuntimeError:
         return _sharing.open_name(*storage._share_filename_cpu_())
-    return _sharing.open_descriptor(descriptor, storage.nbytes()) if descriptor >= 0 else None
+    if descriptor < 0:
+        return _open_file(storage)
+    return _sharing.open_descriptor(descriptor, storage.nbytes())
 
 
 def _share(storage: Any) -> _sharing.Storage:
@@ -97,6 +127,21 @@ def to_native(storage: torch.UntypedStorage) -> _sharing.Storage:
         return _lend(storage, native) if native.nbytes else native
 
 
+class _StreamWait:
+    """Dies with a received GPU storage, and keeps its memory until the current stream is done.
+
+    The C library waits only for the default stream, with which messages are decoded.
+    """
+
+    def __init__(self, native: _sharing.Storage) -> None:
+        self._native = native
+        self._process = os.getpid()
+
+    def __del__(self, _finalizing: Any = sys.is_finalizing) -> None:
+        if not _finalizing() and self._process == os.getpid():
+            torch.cuda.current_stream(self._native.device[1]).synchronize()
+
+
 def _create(native: _sharing.Storage) -> Any:
     place = native.device
     if place not in _DEVICES:
@@ -107,6 +152,8 @@ def _create(native: _sharing.Storage) -> Any:
     else:
         storage = torch.UntypedStorage(native.nbytes, device=_DEVICES[place])
     _bind(storage, native)
+    if address and place[0] == _sharing.CUDA:
+        storage._guardkit_stream_wait = _StreamWait(native)
     return storage
 
 
@@ -122,6 +169,6 @@ def to_torch(native: _sharing.Storage) -> Any:
         return _create(native)
 
 
-def allocate(nbytes: int) -> Any:
-    """Return a new storage in shared memory."""
-    return _create(_sharing.allocate(_strategy.code, nbytes))
+def allocate(nbytes: int, *, zeros: bool) -> Any:
+    """Return a new storage in shared memory. Without `zeros` it may hold an earlier one's bytes."""
+    return _create(_sharing.allocate(_strategy.code, nbytes, 0, zeros))

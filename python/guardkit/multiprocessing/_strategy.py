@@ -18,16 +18,20 @@ def get_all_sharing_strategies() -> set[str]:
 
 
 def get_sharing_strategy() -> str:
-    """Return the strategy of this module's channels. PyTorch's own have a separate one."""
+    """Return the strategy of this module's channels."""
     return next(name for name in _CODES if _CODES[name] == code)
 
 
 def set_sharing_strategy(new_strategy: str) -> None:
-    """Choose how this process, and those that it starts later, share new CPU tensors."""
+    """Choose how this process, and those that it starts later, share new CPU tensors.
+
+    It sets PyTorch's strategy too, which a plain DataLoader and share_memory_() follow.
+    """
     if new_strategy not in _CODES:
         raise ValueError(f"the sharing strategy is one of {sorted(_CODES)}, not {new_strategy!r}")
     needs_manager = _CODES[new_strategy] == _sharing.SHARE_NAME and not _manager
     restore(_CODES[new_strategy], _start_manager() if needs_manager else _manager)
+    torch.multiprocessing.set_sharing_strategy(new_strategy)  # type: ignore[no-untyped-call]
 
 
 def _start_manager() -> bytes:
@@ -54,3 +58,5 @@ def restore(new_code: int, manager: bytes) -> None:
     if manager:
         _sharing.set_manager(manager)
     code, _manager = new_code, manager
+    if code == _sharing.SHARE_NAME:  # The default must not undo a choice made through PyTorch.
+        torch.multiprocessing.set_sharing_strategy("file_system")  # type: ignore[no-untyped-call]

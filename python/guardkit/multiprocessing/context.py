@@ -10,6 +10,7 @@ from typing import Any
 from torch.multiprocessing.spawn import ProcessContext
 from torch.multiprocessing.spawn import start_processes as start_stock_processes
 
+from guardkit import _sharing
 from guardkit.multiprocessing import _collate, _strategy, connection, pool, queues
 from guardkit.multiprocessing._pickling import Parcel
 
@@ -49,6 +50,11 @@ class Process(_stock.Process):  # type: ignore[misc]
     def _bootstrap(self, *args: Any, **kwargs: Any) -> Any:
         _collate.use_pools()
         return super()._bootstrap(*args, **kwargs)
+
+    def join(self, timeout: float | None = None) -> None:
+        super().join(timeout)
+        if self.exitcode is not None:
+            _sharing.trim()  # Nobody else would give back the pages that it held last.
 
 
 class ForkProcess(Process, _stock.ForkProcess):  # type: ignore[misc]

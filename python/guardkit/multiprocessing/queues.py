@@ -32,7 +32,7 @@ class _Backlog(collections.deque[_sharing.Message]):
     def __init__(self, writer: Connection) -> None:
         super().__init__()
         self._writer = writer
-        self.stall: str | None = None
+        self.stall: str | None = None  # Why the first message cannot be sent for now.
 
     def send_first(self, _token: bytes) -> None:
         try:
@@ -44,7 +44,7 @@ class _Backlog(collections.deque[_sharing.Message]):
 
     def _try_first(self) -> bool:
         try:
-            self[0].send(self._writer.fileno())
+            self._writer._send_message(self[0])
         except OSError as error:
             if error.errno != errno.EMFILE:
                 raise
@@ -66,7 +66,9 @@ class Queue(_stock.Queue):  # type: ignore[misc]
         if after_fork:
             self._backlog.clear()  # They are the parent's to send, and hold memory.
         self._backlog: _Backlog = _Backlog(self._writer)
-        # The feeder pickles a token for each message, and hands that to this function.
+        self._has_put = False
+        # The standard feeder thread pickles what is in its buffer, and calls _send_bytes. Our
+        # messages are not pickles, so the buffer gets a None for each message in the backlog.
         self._send_bytes = self._backlog.send_first
 
     def _check_open(self) -> None:
@@ -87,9 +89,10 @@ class Queue(_stock.Queue):  # type: ignore[misc]
 
     def _enqueue(self, message: _sharing.Message) -> None:
         with self._notempty:
+            self._has_put = True
             if not self._backlog and self._wlock.acquire(False):
                 try:
-                    if message.try_send(self._writer.fileno()):
+                    if self._writer._try_send_message(message):
                         return
                 finally:
                     self._wlock.release()
@@ -98,6 +101,14 @@ class Queue(_stock.Queue):  # type: ignore[misc]
             self._backlog.append(message)
             self._buffer.append(None)
             self._notempty.notify()
+
+    def close(self) -> None:
+        # The standard queue's ends are closed by its feeder, which its first put() starts.
+        with self._notempty:
+            if self._has_put and self._thread is None:
+                self._reader.close()
+                self._writer.close()
+        super().close()
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
         self._check_open()
@@ -137,7 +148,7 @@ class SimpleQueue(_stock.SimpleQueue):  # type: ignore[misc]
     def put(self, obj: object) -> None:
         message = _pickling.dumps(obj)
         with self._wlock:
-            message.send(self._writer.fileno())
+            self._writer._send_message(message)
 
     def get(self) -> Any:
         return _pickling.loads(self._take())

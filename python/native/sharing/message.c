@@ -35,7 +35,9 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static void message_dealloc(PyObject *self) {
+    PyThreadState *thread = gk_py_release_gil_if(gk_message_uses_gpu(message_of(self)));
     gk_message_destroy(message_of(self));
+    gk_py_retake_gil(thread);
     PyObject_Free(self);
 }
 
@@ -109,12 +111,16 @@ static PyObject *add(PyObject *self, PyObject *args) {
     item.stream = (void *)(uintptr_t)stream;
     int64_t shape[GK_MAX_RANK];
     gk_error err = GK_ERROR_INIT;
+    bool on_gpu = false;
     bool ok = read_detail(detail, &item, shape);
     for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(parts) && i < GK_ITEM_MAX_PARTS; i++) {
         item.parts[i] = gk_py_part_read(PyTuple_GET_ITEM(parts, i));
         ok = item.parts[i];
+        on_gpu |= ok && gk_tensor_describe(item.parts[i])->device.type == GK_DEVICE_CUDA;
     }
+    PyThreadState *thread = gk_py_release_gil_if(on_gpu);
     ok = ok && gk_message_add(message_of(self), &item, &err) == GK_OK;
+    gk_py_retake_gil(thread);
     for (size_t i = 0; i < GK_ITEM_MAX_PARTS; i++) {
         gk_tensor_release(item.parts[i]);
     }
@@ -179,7 +185,10 @@ static PyObject *new_item(const gk_item *item) {
 
 static PyObject *decode(PyObject *self, PyObject *Py_UNUSED(args)) {
     gk_error err = GK_ERROR_INIT;
-    if (gk_message_decode(message_of(self), NULL, &err) != GK_OK) {
+    PyThreadState *thread = gk_py_release_gil_if(gk_message_uses_gpu(message_of(self)));
+    gk_status status = gk_message_decode(message_of(self), NULL, &err);
+    gk_py_retake_gil(thread);
+    if (status != GK_OK) {
         return gk_py_raise(&err);
     }
     PyObject *items = PyList_New(0);
@@ -199,24 +208,27 @@ static bool run_signal_handlers(void *thread) {
     return resume;
 }
 
-static PyObject *send_message(PyObject *self, PyObject *socket) {
-    int descriptor = PyObject_AsFileDescriptor(socket);
-    if (descriptor < 0) {
+static PyObject *send_message(PyObject *self, PyObject *args) {
+    int socket = -1;
+    gk_overflow *overflow = NULL;
+    if (!PyArg_ParseTuple(args, "i|O&", &socket, gk_py_overflow_read, &overflow)) {
         return NULL;
     }
     gk_error err = GK_ERROR_INIT;
     PyThreadState *thread = PyEval_SaveThread();
     gk_status status =
-        gk_message_send(message_of(self), descriptor, run_signal_handlers, thread, &err);
+        gk_overflow_send(overflow, message_of(self), socket, run_signal_handlers, thread, &err);
     PyEval_RestoreThread(thread);
     return status == GK_OK ? Py_NewRef(Py_None) : gk_py_raise(&err);
 }
 
-static PyObject *try_send(PyObject *self, PyObject *socket) {
-    int descriptor = PyObject_AsFileDescriptor(socket);
+static PyObject *try_send(PyObject *self, PyObject *args) {
+    int socket = -1;
+    gk_overflow *overflow = NULL;
     gk_error err = GK_ERROR_INIT;
     bool sent = false;
-    if (descriptor < 0 || gk_message_try_send(message_of(self), descriptor, &sent, &err) != GK_OK) {
+    if (!PyArg_ParseTuple(args, "i|O&", &socket, gk_py_overflow_read, &overflow) ||
+        gk_overflow_try_send(overflow, message_of(self), socket, &sent, &err) != GK_OK) {
         return gk_py_raise(&err);
     }
     return PyBool_FromLong(sent);
@@ -276,8 +288,8 @@ PyTypeObject gk_py_message_type = {
                                   {"set_payload", set_payload, METH_O, NULL},
                                   {"payload", payload, METH_NOARGS, NULL},
                                   {"decode", decode, METH_NOARGS, NULL},
-                                  {"send", send_message, METH_O, NULL},
-                                  {"try_send", try_send, METH_O, NULL},
+                                  {"send", send_message, METH_VARARGS, NULL},
+                                  {"try_send", try_send, METH_VARARGS, NULL},
                                   {"export", export_parts, METH_NOARGS, NULL},
                                   {0}},
 };

@@ -51,7 +51,9 @@ static PyObject *set_manager(PyObject *Py_UNUSED(module), PyObject *address) {
 }
 
 static PyObject *trim(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyThreadState *thread = PyEval_SaveThread();
     gk_sharing_trim(gk_py_sharing);
+    PyEval_RestoreThread(thread);
     Py_RETURN_NONE;
 }
 
@@ -72,6 +74,8 @@ static int add_names(PyObject *module) {
 #undef GK_ROW
     return failed || PyModule_AddType(module, &gk_py_storage_type) < 0 ||
            PyModule_AddType(module, &gk_py_message_type) < 0 ||
+           PyModule_AddType(module, &gk_py_overflow_type) < 0 ||
+           PyModule_AddFunctions(module, gk_py_overflow_functions) < 0 ||
            PyModule_AddFunctions(module, gk_py_storage_functions) < 0 ||
            PyModule_AddFunctions(module, gk_py_message_functions) < 0;
 }

@@ -13,15 +13,36 @@ extern gk_sharing *gk_py_sharing;
 
 typedef struct gk_py_storage {
     PyObject_HEAD gk_storage *storage;
+    /* Its entry in gk_py_hosts. Both are NULL before bind(). */
     PyObject *key;
-    PyObject *host; /* A weak reference, filed under the key. Both are NULL before bind(). */
+    PyObject *host;
 } gk_py_storage;
 
-extern PyObject *gk_py_hosts; /* The dict in which storages file their hosts. */
+/* A dict from a storage's key to a weak reference to its host: PyTorch's storage over that memory.
+ */
+extern PyObject *gk_py_hosts;
+
 extern PyTypeObject gk_py_storage_type;
 extern PyTypeObject gk_py_message_type;
+extern PyTypeObject gk_py_overflow_type;
 extern PyMethodDef gk_py_storage_functions[];
 extern PyMethodDef gk_py_message_functions[];
+extern PyMethodDef gk_py_overflow_functions[];
+
+/* Around a call that may take long, such as a wait for the GPU. Handing over the GIL can cost a
+ * whole switch interval, so the usual quick calls keep it. */
+static inline PyThreadState *gk_py_release_gil_if(bool slow) {
+    return slow ? PyEval_SaveThread() : NULL;
+}
+
+static inline void gk_py_retake_gil(PyThreadState *thread) {
+    if (thread) {
+        PyEval_RestoreThread(thread);
+    }
+}
+
+/* A converter for PyArg_ParseTuple(), from an Overflow or None to a gk_overflow pointer. */
+int gk_py_overflow_read(PyObject *object, void *out);
 
 /* Raise the exception that suits `err`, unless one is pending, and return NULL. */
 PyObject *gk_py_raise(gk_error *err);

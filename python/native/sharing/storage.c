@@ -33,7 +33,10 @@ static void storage_dealloc(PyObject *object) {
     }
     Py_XDECREF(self->key);
     Py_XDECREF(self->host);
+    PyThreadState *thread =
+        gk_py_release_gil_if(gk_storage_device(self->storage).type == GK_DEVICE_CUDA);
     gk_storage_release(self->storage);
+    gk_py_retake_gil(thread);
     PyObject_Free(self);
 }
 
@@ -137,22 +140,23 @@ static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *args) {
     int strategy = 0;
     Py_ssize_t bytes = 0;
     unsigned long long content = 0;
-    if (!PyArg_ParseTuple(args, "in|K", &strategy, &bytes, &content)) {
+    int zeros = 0;
+    if (!PyArg_ParseTuple(args, "in|Kp", &strategy, &bytes, &content, &zeros)) {
         return NULL;
     }
     gk_error err = GK_ERROR_INIT;
     gk_storage *storage = NULL;
     gk_status status = GK_OK;
-    PyThreadState *thread = bytes >= LONG_COPY_BYTES ? PyEval_SaveThread() : NULL;
-    if (!content) {
+    PyThreadState *thread = gk_py_release_gil_if(bytes >= LONG_COPY_BYTES);
+    if (zeros) {
+        status = gk_sharing_allocate_zeros(gk_py_sharing, strategy, (size_t)bytes, &storage, &err);
+    } else if (!content) {
         status = gk_sharing_allocate(gk_py_sharing, strategy, (size_t)bytes, &storage, &err);
     } else if ((status = gk_storage_wrap(gk_py_runtime, (gk_device){0}, (void *)(uintptr_t)content,
                                          (size_t)bytes, NULL, NULL, &storage, &err)) == GK_OK) {
         status = gk_sharing_share(gk_py_sharing, strategy, storage, &err);
     }
-    if (thread) {
-        PyEval_RestoreThread(thread);
-    }
+    gk_py_retake_gil(thread);
     return result(status, storage, &err);
 }
 

@@ -1,5 +1,7 @@
 """The channels and processes of guardkit.multiprocessing, under each start method."""
 
+import contextlib
+import gc
 import multiprocessing
 import os
 import queue
@@ -14,6 +16,7 @@ from sharing_support import FORK, PATIENCE, isolated, receive, run, running
 
 
 def serve(state, pipe, inbox, simple, joinable):
+    assert mp.get_sharing_strategy() == torch.multiprocessing.get_sharing_strategy()
     assert mp.get_sharing_strategy() == "file_system"
     for tensor in (
         *state,
@@ -104,6 +107,99 @@ def test_a_data_loader_gives_the_same_batches_as_with_no_workers(persistent):
     )
     for _ in range(2):
         torch.testing.assert_close(list(loader), list(DataLoader(dataset, 8)))
+
+
+def pad_into_new_shared(batch):
+    out = batch[0].new(batch[0]._typed_storage()._new_shared(batch[0].numel()))
+    was_zero = not out.any()
+    return out.fill_(7), was_zero
+
+
+@pytest.mark.parametrize("size", [8, 30_000])
+def test_new_shared_memory_in_a_worker_is_zeroed(size):
+    samples = torch.ones(1).expand(150, size)
+    loader = DataLoader(
+        samples, num_workers=1, collate_fn=pad_into_new_shared, multiprocessing_context=FORK
+    )
+    assert all(was_zero for _, was_zero in loader)
+
+
+def capacity(library, duplex, make):
+    """How many messages a Pipe takes before its sender would have to wait."""
+    _reader, writer = library.Pipe(duplex)
+    os.set_blocking(writer.fileno(), False)
+    count = 0
+    with contextlib.suppress(OSError):
+        while True:
+            item = make(count)
+            writer.send_bytes(item) if isinstance(item, bytes) else writer.send(item)
+            count += 1
+    return count
+
+
+SHAPES_OF_TRAFFIC = {
+    "empty": lambda i: b"",
+    "integers": lambda i: i,
+    "180 bytes": lambda i: bytes(180),
+    "4090 bytes": lambda i: bytes(4090),
+    "tensors": lambda i: torch.ones(1),
+    "tensors between integers": lambda i: torch.ones(1) if i % 2 else i,
+    "integers, then tensors": lambda i: torch.ones(1) if i > 500 else i,
+}
+
+
+@pytest.mark.parametrize("duplex", [False, True])
+@isolated
+def test_a_pipe_holds_as_much_as_pytorchs(duplex):
+    for name, make in SHAPES_OF_TRAFFIC.items():
+        stock = capacity(torch.multiprocessing, duplex, make)
+        assert capacity(mp, duplex, make) >= stock > 0, name
+
+
+def put_numbers(channel, count):
+    for i in range(count):
+        channel.put(i) if hasattr(channel, "put") else channel.send(i)
+
+
+@pytest.mark.parametrize("kind", ["Queue", "JoinableQueue", "SimpleQueue"])
+def test_a_child_can_exit_before_its_results_are_read(kind):
+    channel = getattr(FORK, kind)()
+    run(put_numbers, channel, 3500)
+    assert [channel.get() for _ in range(3500)] == list(range(3500)) and channel.empty()
+
+
+def test_a_connection_that_was_sent_holds_as_much():
+    reader, writer = mp.Pipe(duplex=False)
+    carrier = FORK.SimpleQueue()
+    carrier.put(writer)
+    run(lambda: put_numbers(carrier.get(), 3500))
+    assert [reader.recv() for _ in range(3500)] == list(range(3500))
+
+
+@pytest.mark.parametrize("size", [1, 100_000])
+@isolated
+def test_a_closed_queue_keeps_no_descriptor(size):
+    gc.collect()
+    before = len(os.listdir("/proc/self/fd"))
+    channel, simple = FORK.Queue(), FORK.SimpleQueue()
+    channel.put(bytes(size))
+    channel.get()
+    channel.close()
+    channel.join_thread()
+    simple.close()
+    assert len(os.listdir("/proc/self/fd")) == before
+
+
+def test_the_module_has_pytorchs_names():
+    from guardkit.multiprocessing.reductions import StorageWeakRef, reduce_storage
+
+    assert StorageWeakRef is torch.multiprocessing.reductions.StorageWeakRef
+    assert all(hasattr(mp, name) for name in vars(torch.multiprocessing) if name[0] != "_")
+    here, _there = mp.Pipe()
+    here.send(tensor := torch.ones(2))
+    address = tensor.data_ptr()
+    rebuild, arguments = reduce_storage(tensor.untyped_storage())
+    assert rebuild(*arguments).data_ptr() == tensor.data_ptr() == address
 
 
 def test_a_queue_keeps_order_limits_and_timeouts():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, TensorDataset
 
 import guardkit.multiprocessing as mp
 from sharing_support import (
@@ -115,6 +115,18 @@ def test_a_long_stream_returns_its_memory_though_one_in_a_thousand_is_kept(count
                 here.send(None)
     assert len(segments().keys() - before.keys()) == 1
     assert [int(tensor[0]) for tensor in kept] == list(range(0, count, 1000))
+
+
+@pytest.mark.parametrize("take", [list, lambda loader: [next(iter(loader))]], ids=["all", "first"])
+@isolated
+def test_kept_labels_retain_only_their_own_pages(take):
+    before = segments()
+    samples = TensorDataset(torch.ones(48, 3000), torch.arange(48))
+    loader = DataLoader(samples, 2, num_workers=2, multiprocessing_context=FORK)
+    labels = [take(loader)[0][1] for _ in range(6)]
+    # The last loader's unread batches went after its workers, so no sweep has seen that yet.
+    unread = 0 if take is list else 4 * 7
+    assert memory_since(before) <= (len(labels) + unread) * resource.getpagesize()
 
 
 @isolated

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from torch.utils.data import DataLoader, TensorDataset
 
 import guardkit.multiprocessing as mp
 from sharing_support import FORK, MIB, PATIENCE, isolated, limit_descriptors, receive, run, running
@@ -28,6 +29,14 @@ def free_descriptors(count):
     finally:
         for descriptor in taken[count:]:
             os.close(descriptor)
+
+
+def leave_address_space(spare):
+    """Returns the limits that were in force."""
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (used + spare, limits[1]))
+    return limits
 
 
 def in_segments(count):
@@ -73,9 +82,7 @@ def test_a_receiver_out_of_descriptors_loses_no_message(strategy):
 def test_a_sender_out_of_memory_gets_an_exception_and_keeps_its_tensor():
     queue = FORK.Queue()
     tensor = torch.ones(16 * MIB)
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    limits = resource.getrlimit(resource.RLIMIT_AS)
-    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 32 * MIB, limits[1]))
+    limits = leave_address_space(32 * MIB)
     with pytest.raises(MemoryError):
         queue.put(tensor)
     resource.setrlimit(resource.RLIMIT_AS, limits)
@@ -115,13 +122,45 @@ def test_more_descriptors_than_the_socket_holds_arrive():
 
 
 @isolated
-def test_a_pool_fails_the_job_whose_result_it_lost_and_goes_on():
+def test_they_arrive_too_where_there_is_no_descriptor_for_each():
     limit_descriptors(1024)
     with FORK.Pool(1) as pool:
         shrink_buffer(pool._outqueue._writer)
-        with free_descriptors(200), pytest.raises(OSError, match="tensors are lost"):
-            pool.apply_async(in_segments, (300,)).get(PATIENCE)
-        assert pool.apply_async(in_segments, (300,)).get(PATIENCE) == list(range(300))
+        with free_descriptors(40):
+            assert pool.apply_async(in_segments, (300,)).get(PATIENCE) == list(range(300))
+
+
+@pytest.mark.parametrize("limit", [64 * MIB, MIB, 100_000, 4096, 2000])
+@isolated
+def test_a_limit_on_file_size_stops_only_tensors_that_exceed_it(limit):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    reader, writer = mp.Pipe(duplex=False)
+    kept = []
+    for size in (8, min(limit, 4 * MIB), 1000) * 20:
+        writer.send(torch.full((size,), len(kept), dtype=torch.uint8))
+        kept.append(reader.recv())
+    assert [int(each[-1]) for each in kept] == list(range(60))
+    with pytest.raises(OSError, match="too large"):
+        writer.send(torch.empty(limit + 1, dtype=torch.uint8))
+
+
+@isolated
+def test_many_workers_fit_in_little_address_space():
+    leave_address_space(1024 * MIB)
+    samples = TensorDataset(torch.ones(48, 20_000), torch.arange(48))
+    loader = DataLoader(samples, 2, num_workers=6, multiprocessing_context=FORK)
+    labels = [label for _ in range(2) for _, label in loader]
+    assert torch.cat(labels).tolist() == 2 * list(range(48))
+
+
+@isolated
+def test_the_file_system_strategy_saves_a_plain_loader_too():
+    mp.set_sharing_strategy("file_system")
+    limit_descriptors(128)
+    kept = list(DataLoader(torch.arange(300), num_workers=1, multiprocessing_context="fork"))
+    assert torch.cat(kept).tolist() == list(range(300))
+    mp.set_sharing_strategy("file_descriptor")
+    assert torch.multiprocessing.get_sharing_strategy() == "file_descriptor"
 
 
 class Unreadable:

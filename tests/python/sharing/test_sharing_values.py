@@ -212,6 +212,26 @@ def test_memory_that_pytorch_shared_stays_where_it_is(strategy):
     assert tensor.data_ptr() == address and not tensor.any()
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_tensor_over_a_file_keeps_its_link(shared, tmp_path, monkeypatch):
+    (path := tmp_path / "a b").write_bytes(bytes(8))
+    monkeypatch.chdir(tmp_path)
+    tensor = torch.from_file(path.name, shared=shared, size=4, dtype=torch.uint8)
+    monkeypatch.undo()
+    check_there(tensor, lambda got: got[0].fill_(1))
+    tensor[1] = 2
+    assert tensor.tolist() == [1, 2, 0, 0]
+    assert path.read_bytes() == bytes([1, 2] if shared else []).ljust(8, b"\0")
+
+
+def test_a_tensor_over_a_file_that_was_replaced_is_refused(tmp_path):
+    tensor = torch.from_file(str(path := tmp_path / "data"), shared=True, size=4)
+    path.unlink()
+    path.write_bytes(bytes(16))
+    with pytest.raises(RuntimeError, match="file that is gone"):
+        mp.Pipe()[0].send(tensor)
+
+
 def test_pytorchs_channels_work_as_before_and_do_not_move_our_memory():
     ours, theirs = torch.ones(3), torch.ones(3)
     check_there(ours, len)
