@@ -25,6 +25,15 @@ foreach(room IN LISTS GUARDKIT_ROOMS)
   endif()
 endforeach()
 
+# A stand-in for the CUDA driver, which some tests of sharing load by its path.
+if(TARGET test_sharing)
+  add_library(cuda_stand_in SHARED cuda_stand_in/stand_in.c)
+  set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LINK_LIBRARIES ""
+                        C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY cuda_stand_in)
+  target_compile_definitions(test_sharing PRIVATE CUDA_STAND_IN="$<TARGET_FILE:cuda_stand_in>")
+  add_dependencies(test_sharing cuda_stand_in)
+endif()
+
 # Each file of threads/ is a plain program, because Criterion's runner crashes under
 # ThreadSanitizer: it maps memory at addresses that the sanitizer reserves.
 add_custom_target(thread_tests)
