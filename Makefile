@@ -77,6 +77,7 @@ test-paddle: extension
 lint: environment
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	"$(PYTHON)" scripts/check_rooms.py
+	$(WITH_PACKAGE) -c 'from importlinter.cli import lint_imports_command as main; main()' --no-cache
 	"$(PYTHON)" -m ruff check
 	"$(PYTHON)" -m ruff format --check
 	"$(PYTHON)" -m mypy
