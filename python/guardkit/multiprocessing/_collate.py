@@ -1,36 +1,41 @@
 """Keeps a DataLoader's workers from making a segment, and so a descriptor, for every tensor."""
 
 import os
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch.utils.data import get_worker_info
 from torch.utils.data._utils import collate
 
+from guardkit import _hooks
+from guardkit._hooks import Function, Hook
 from guardkit.multiprocessing import _storage
 
 # Up to this size, a copy when the batch is sent costs less than collating into a given storage.
 _SMALL_BATCH_BYTES = 64 << 10
 
+_process = 0  # The one that guardkit started last. A stock DataLoader may fork workers from it.
 
-def use_pools() -> None:
-    """Call in a new process. It takes effect only if the process turns out to be a worker."""
-    stock_new_shared: Any = torch.UntypedStorage._new_shared
-    stock_collate = collate.default_collate_fn_map[torch.Tensor]
-    process = os.getpid()
 
-    def in_our_worker() -> bool:
-        # A stock DataLoader's workers may be forked from this process.
-        return get_worker_info() is not None and os.getpid() == process
+def _in_our_worker() -> bool:
+    return get_worker_info() is not None and os.getpid() == _process
 
-    def new_shared(size: int, *, device: Any = "cpu") -> Any:
-        if in_our_worker() and torch.device(device).type == "cpu":
+
+def _allocate_from_pool(stock: Function) -> Function:
+    def new_shared(cls: type, size: int, *, device: Any = "cpu") -> Any:
+        if _in_our_worker() and torch.device(device).type == "cpu":
             return _storage.allocate(size, zeros=True)
-        return stock_new_shared(size, device=device)
+        return stock(cls, size, device=device)
 
+    return new_shared
+
+
+def _collate_into_pool(stock: Function) -> Function:
     def collate_tensors(batch: Any, *, collate_fn_map: Any = None) -> Any:
         first = batch[0]
-        if first.layout is torch.strided and not first.is_nested and in_our_worker():
+        if first.layout is torch.strided and not first.is_nested and _in_our_worker():
             nbytes = first.nbytes * len(batch)
             if nbytes <= _SMALL_BATCH_BYTES:
                 stacked = torch.stack(batch)
@@ -41,8 +46,26 @@ def use_pools() -> None:
                 storage = _storage.allocate(nbytes, zeros=False)  # stack() overwrites all of it.
                 out = first.new_empty(0).set_(storage, 0, (len(batch), *first.shape))
                 return torch.stack(batch, out=out)
-        return stock_collate(batch, collate_fn_map=collate_fn_map)
+        return stock(batch, collate_fn_map=collate_fn_map)
 
-    torch.UntypedStorage._new_shared = staticmethod(new_shared)  # type: ignore[method-assign]
-    if stock_collate is collate.collate_tensor_fn:
-        collate.default_collate_fn_map[torch.Tensor] = collate_tensors
+    return collate_tensors
+
+
+def _rows() -> Iterator[Hook]:
+    yield Hook(torch.UntypedStorage, "_new_shared", "cls size * device", _allocate_from_pool)
+    table = collate.default_collate_fn_map
+    if table[torch.Tensor] is collate.collate_tensor_fn:  # And not one of the user's.
+        label = f"{collate.__name__}.default_collate_fn_map"
+        yield Hook(table, torch.Tensor, "batch * collate_fn_map", _collate_into_pool, label)
+
+
+def use_pools() -> None:
+    """Call in a new process. It takes effect only if the process turns out to be a worker."""
+    global _process
+    _process = os.getpid()
+    if "worker pools" not in _hooks.table:
+        try:
+            _hooks.install("worker pools", _rows())
+        except Exception as error:
+            message = f"guardkit leaves collating to PyTorch, because {error}"
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
