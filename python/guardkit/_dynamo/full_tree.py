@@ -6,6 +6,7 @@ stock would have learnt has to be made up for.
 """
 
 import collections
+import contextlib
 from collections.abc import Container
 from typing import Any
 
@@ -24,11 +25,21 @@ def _torch_functions_as_they_are() -> Any:
     return torch._C.DisableTorchFunctionSubclass()
 
 
+def _run(root: Any, method: str, scope: dict[str, Any]) -> Any:
+    with _torch_functions_as_they_are():
+        try:
+            return getattr(root, method)(scope)
+        except Exception:
+            # Its aliasing guards still remember this call. An ordinary failure makes them forget.
+            with contextlib.suppress(Exception):
+                root.check_verbose({})
+            raise
+
+
 def check(root: Any, scope: dict[str, Any]) -> bool:
     """A guard that raises has failed. In its own order, stock might never have come to it."""
     try:
-        with _torch_functions_as_they_are():
-            return bool(root.check(scope))
+        return bool(_run(root, "check", scope))
     except Exception:
         return False
 
@@ -36,8 +47,7 @@ def check(root: Any, scope: dict[str, Any]) -> bool:
 def check_verbose(root: Any, scope: dict[str, Any]) -> Any:
     """Like check(), but returns Dynamo's GuardDebugInfo."""
     try:
-        with _torch_functions_as_they_are():
-            return root.check_verbose(scope)
+        return _run(root, "check_verbose", scope)
     except Exception as error:
         reason = f"a guard raised {type(error).__name__}: {error}".partition("\n")[0]
     refusing = delegates.private_root()

@@ -124,12 +124,13 @@ def test_a_guard_that_would_raise_on_an_unused_argument_is_a_miss(enabled, funct
 
 
 @pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
-def test_a_guard_that_raises_is_given_as_the_reason(enabled):
-    compiled = Compiled(lambda x: x + 1)
-    compiled(X)
-    root, scope = compiled.guards().full_root, {"x": torch.nested.nested_tensor([X, X])}
-    with pytest.raises(RuntimeError), torch._C._EnableTorchFunction():
-        root.check(scope)
-    assert not full_tree.check(root, scope)
-    assert not compiled.guards().check_verbose(scope).result
+def test_a_tree_that_raises_is_left_as_it_was(enabled):
+    compiled, y = Compiled(lambda x, y: x + y), X.clone()
+    compiled(X, y)
+    root, nested = compiled.guards().full_root, torch.nested.nested_tensor([X, X])
+    for raising in ({"x": X, "y": nested}, {"x": nested, "y": y}):
+        assert not full_tree.check(root, raising)
+        assert full_tree.check(root, {"x": X, "y": y})
+        assert not compiled.guards().check_verbose(raising).result
+        assert full_tree.check(root, {"x": X, "y": y})
     assert torch._C._is_torch_function_enabled()
