@@ -69,7 +69,16 @@ def test_a_renamed_method_fails_strict_mode_alone():
     assert " reports ok\n" in output
 
 
-def test_a_missing_pytorch_is_named():
+def test_pytorch_is_optional():
     status, output = doctor("sys.modules['torch'] = None")
+    assert status == 0, output
+    assert " PyTorch not installed\n" in output
+
+
+@needs_witnesses
+def test_without_pytorch_a_failed_self_test_is_still_named():
+    status, output = doctor(
+        "sys.modules['torch'] = None; import guardkit; del guardkit._guards.watch_dicts"
+    )
     assert status == 1
-    assert "Not in order: ModuleNotFoundError: import of torch" in output
+    assert "dict watchers FAILED" in output

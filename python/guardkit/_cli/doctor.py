@@ -2,12 +2,13 @@
 
 import argparse
 import importlib.metadata
+import importlib.util
 import platform
 import warnings
 from typing import Any
 
 import guardkit
-from guardkit import _features, _hooks
+from guardkit import _cpython, _features, _hooks
 
 
 class _UnhealthyError(Exception):
@@ -30,18 +31,31 @@ def _versions() -> None:
     _show("from", guardkit.__path__[0])
     _show(platform.python_implementation(), platform.python_version())
     _show("system", f"{platform.system()} {platform.machine()}")
-    import torch
+    if _has_torch():
+        import torch
 
-    _show("PyTorch", torch.__version__)
+        _show("PyTorch", torch.__version__)
+    else:
+        _show("PyTorch", "not installed")
 
 
-def _probes() -> None:
-    from guardkit._torch import selftest
+def _has_torch() -> bool:
+    return importlib.util.find_spec("torch") is not None
 
-    print("Private facts about PyTorch and CPython")
-    results = selftest.results()
-    for name, failure in (results.plan | results.witness).items():
+
+def _probes() -> list[str]:
+    """Returns the causes of those that fail."""
+    print("Private facts that guardkit relies on")
+    if _has_torch():
+        from guardkit._torch import selftest
+
+        outcomes = selftest.results().plan | selftest.results().witness
+    else:
+        _cpython.require_supported()
+        outcomes = _cpython.witness_outcomes()
+    for name, failure in outcomes.items():
         _show(name, "FAILED" if failure else "ok")
+    return list(filter(None, outcomes.values()))
 
 
 def _self_test(feature: _features.Feature) -> str | None:
@@ -98,13 +112,14 @@ def _trial() -> None:
 def execute(options: argparse.Namespace) -> int:
     try:
         _versions()
-        _probes()
-        with warnings.catch_warnings(action="ignore"):
-            failed = _self_tests()
-            if options.hooks:
-                _list_hooks()
-            if "checking" not in failed:
-                _trial()
+        failed = _probes()
+        if _has_torch():
+            with warnings.catch_warnings(action="ignore"):
+                failed = _self_tests()  # A probe that fails takes its feature with it.
+                if options.hooks:
+                    _list_hooks()
+                if "checking" not in failed:
+                    _trial()
         if failed:
             raise _UnhealthyError(", ".join(failed))
     except Exception as error:
