@@ -2,6 +2,8 @@ import contextlib
 import gc
 import io
 import logging
+import subprocess
+import sys
 import types
 import weakref
 
@@ -354,3 +356,17 @@ def test_the_self_test_ignores_the_modes_of_the_caller():
         torch.compile(lambda x: x + 1, backend="eager")(torch.ones(1))
         assert guardkit.stats()["entries"] == 1
     """)
+
+
+def test_only_an_explicit_call_ends_the_strict_mode_that_run_began(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import sys\n"
+        "from guardkit import disable, enable, stats\n"
+        "for call in sys.argv[1:]: eval(call); print(int(stats()['features']['strict']), end='')"
+    )
+    calls = ["enable()", "enable(verify=True)", "enable(strict=False)", "enable()"]
+    calls += ["enable(strict=True)", "enable()", "disable()", "enable()"]
+    command = [sys.executable, "-m", "guardkit", "run", "--strict", script, *calls]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.stdout, "Warning" in done.stderr) == ("11001100", False), done.stderr
