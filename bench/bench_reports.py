@@ -20,8 +20,10 @@ from guardkit._dynamo_reports import compiles, notes, variables
 TARGET = 0.02
 REPORTING = [
     (compiles._Compilation, "__init__"),
+    (compiles._Compilation, "compiled"),
     (compiles._Compilation, "finish"),
     (variables, "note_cells"),
+    (variables, "note_inputs"),
     *((notes, name) for name in ("guard_added", "leaf_added", "object_guarded")),
 ]
 
@@ -31,9 +33,9 @@ class Stopwatch:
         self.seconds = 0.0
 
     def timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def wrapper(*args: Any) -> Any:
+        def wrapper(*args: Any, **keywords: Any) -> Any:
             start = time.perf_counter()
-            result = function(*args)
+            result = function(*args, **keywords)
             self.seconds += time.perf_counter() - start
             return result
 

@@ -7,6 +7,7 @@ import warnings
 from typing import TypedDict
 
 from guardkit import _features, _guards, _hooks
+from guardkit._reports import journal
 
 
 class Stats(TypedDict):
@@ -19,7 +20,11 @@ class Stats(TypedDict):
     plan_runs: int
     """Checks in which no witness held, or one had broken, so that the plan decided."""
     misses: int
-    """Checks in which a guard did not hold."""
+    """Checks in which a guard did not hold. One call can fail several, and still be served."""
+    recompiles: int
+    """Calls that no entry served, for which the function was compiled again."""
+    eager_fallbacks: int
+    """Calls that no entry served, and that ran uncompiled."""
     left_to_dynamo: dict[str, int]
     """For each reason, the entries whose guards Dynamo still checks itself."""
     features: dict[str, bool]
@@ -64,6 +69,8 @@ def enable(*, verify: bool = False, strict: bool | None = None, required: bool =
         if losses and required:
             raise RuntimeError(f"guardkit {'; and it '.join(losses)}")
         _hooks.in_force, _state.is_strict = working, strict
+        if "reports" in working:
+            _features.call("_dynamo_reports.compiles:catch_up")
         news = [loss for loss in losses if loss not in _state.warned]
         _state.warned.update(news)
     if news:
@@ -74,6 +81,13 @@ def disable() -> None:
     """Leave the entries that are compiled from now on to Dynamo. Earlier ones stay as they are."""
     _state.is_chosen, _state.is_strict = True, False
     _hooks.in_force = frozenset()
+
+
+def follow_compilations() -> str | None:
+    """For no_recompiles(), which needs no enable(). Returns why that is impossible, if it is."""
+    with _lock:
+        failure = _features.install_alone("reports")
+        return failure or _features.call("_dynamo_reports.compiles:catch_up")
 
 
 def launch(strict: bool) -> None:
@@ -94,6 +108,8 @@ def stats() -> Stats:
         witness_hits=0,
         plan_runs=0,
         misses=0,
+        recompiles=journal.outcomes["recompiled"],
+        eager_fallbacks=journal.outcomes["eager"],
         left_to_dynamo={},
         features=_features.overview(),
     )

@@ -95,6 +95,13 @@ def _install(feature: Feature) -> None:
         failures[feature.name] = describe(error)
 
 
+def install_alone(name: str) -> str | None:
+    """Without those that it needs in enable(), and without putting it in force. Why it failed."""
+    if name not in _hooks.table and name not in failures:
+        _install(next(feature for feature in FEATURES if feature.name == name))
+    return failures.get(name)
+
+
 def install(options: dict[str, bool]) -> tuple[frozenset[str], list[str]]:
     """Try once each feature that enable()'s `options` ask for.
 
@@ -106,10 +113,8 @@ def install(options: dict[str, bool]) -> tuple[frozenset[str], list[str]]:
         is_wanted = feature.is_possible and (feature.option is None or options[feature.option])
         if not is_wanted or not working.issuperset(feature.needs):
             continue
-        if feature.name not in _hooks.table and feature.name not in failures:
-            _install(feature)
-        if feature.name in failures:
-            losses.append(f"{feature.loss}, because {failures[feature.name]}")
+        if failure := install_alone(feature.name):
+            losses.append(f"{feature.loss}, because {failure}")
         else:
             working.add(feature.name)
     return frozenset(working), losses

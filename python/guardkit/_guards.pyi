@@ -124,3 +124,9 @@ def totals() -> tuple[int, int, int]:
 
 def allocated_bytes() -> int:
     """The memory that the C library holds for all checkers and traces."""
+
+def limit_sigterm(seconds: int, /) -> None:
+    """SIGTERM still goes to Python's handler, and ends the process this long after it comes."""
+
+def end_by_sigterm_in(seconds: int, /) -> None:
+    """Move that deadline."""

@@ -1,8 +1,21 @@
-"""Why torch.compile recompiled. These objects hold text and numbers, and none of the user's."""
+"""Why a function was compiled again. These objects hold text and numbers, and none of the user's.
+
+`function`, `source` and `pattern` are the compiler's names, by which stored reports are compared.
+`name` is the user's name for the same thing. It is empty in reports that were stored without it.
+"""
 
 import dataclasses
+import html
+from typing import Any
 
+from guardkit._reports.paths import is_library, shorten
 from guardkit._reports.terminal import counted, printable
+
+_MOST_CAUSES_SHOWN = 12
+
+
+def _preformatted(text: str) -> str:
+    return f'<pre style="white-space:pre-wrap;text-align:left">{html.escape(text)}</pre>'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -13,6 +26,24 @@ class Frame:
     line: int
     function: str
     text: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{shorten(self.file)}:{self.line}"
+
+    def brief(self) -> str:
+        return f"{self.place}: {self.text}" if self.text else f"{self.place} in {self.function}"
+
+
+@dataclasses.dataclass(frozen=True)
+class GraphBreak:
+    """Where torch.compile ended a graph, so that the rest of the function is compiled apart."""
+
+    frame: Frame
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Resumes after a graph break at {self.frame.place}: {self.reason}"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,10 +65,21 @@ class Cause:
     note: str | None
     stack: tuple[Frame, ...]
     """Where the guard was made, outermost first."""
+    name: str = ""
+    """The user's name for `pattern`."""
+    parts: tuple[str, ...] = ()
+    """The patterns that make one cause, as the flags that `model.eval()` sets do."""
 
     @property
     def topic(self) -> str:
-        return f"{self.pattern} ({self.aspect})" if self.aspect else self.pattern
+        name = self.name or self.pattern
+        return f"{name} ({self.aspect})" if self.aspect else name
+
+    @property
+    def frame(self) -> Frame | None:
+        """The innermost frame in the user's own code, or else the innermost of all."""
+        own = [frame for frame in self.stack if not is_library(frame.file)]
+        return next(reversed(own or self.stack), None)
 
     def __str__(self) -> str:
         values = f"expected {self.expected}, got " if self.expected is not None else ""
@@ -55,11 +97,22 @@ class Change:
     after: str | None
     count: int
     pattern: str
+    name: str = ""
+
+    @property
+    def sign(self) -> str:
+        return "+" if self.before is None else "-" if self.after is None else "~"
+
+    def __str__(self) -> str:
+        aspect = f" ({self.aspect})" if self.aspect else ""
+        values = " -> ".join(side for side in (self.before, self.after) if side is not None)
+        times = f" [{self.count} times]" if self.count > 1 else ""
+        return f"{self.sign} {self.name or self.pattern}{aspect}: {values}{times}"
 
 
 @dataclasses.dataclass(frozen=True)
 class Miss:
-    """A call that no entry matched. Its str() is the whole report."""
+    """A call that no entry served. Its str() is a short report, and its members have the rest."""
 
     function: str
     file: str
@@ -69,14 +122,31 @@ class Miss:
     """The compile id of the entry that came closest to matching."""
     entries: int
     causes: tuple[Cause, ...]
+    """Empty for a call that was only counted, as one of many that ran eagerly."""
     changes: tuple[Change, ...] | None
     """None if there were not two sets of guards to compare."""
     seconds: float
     """What the recompile took."""
     text: str = dataclasses.field(repr=False)
+    name: str = ""
+    definition: Frame | None = None
+    """Where the function of that name begins."""
+    caller: Frame | None = None
+    """The line of the user's program that made the call."""
+    graph_break: GraphBreak | None = None
+    outcome: str = "recompiled"
+    """One of "recompiled", "eager" (it ran uncompiled) and "refused" (it raised)."""
+    reason: str | None = None
+    """Why it was not recompiled."""
 
     def __str__(self) -> str:
         return self.text
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(self.text)
+
+    def _repr_html_(self) -> str:
+        return _preformatted(self.text)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -106,24 +176,58 @@ class FunctionSummary:
     """The setting of torch._dynamo.config whose limit it reached."""
     left_to_dynamo: tuple[str, ...]
     """The reasons for which Dynamo checks some of its entries."""
+    name: str = ""
+    definition: Frame | None = None
+    caller: Frame | None = None
+    """The line of the user's program that made the latest call that missed or compiled."""
+    graph_break: GraphBreak | None = None
+    recompiles: int = 0
+    eager_fallbacks: int = 0
+    """Misses that ran uncompiled. Those that are neither these nor recompiles were refused."""
+    earlier_entries: int = 0
+    """Of `entries`, those that were compiled before guardkit was enabled."""
+    forgotten: int = 0
+    """Its compilations of which only the counts are kept."""
 
-    def __str__(self) -> str:
-        counts = f"{counted(self.entries, 'entry', 'entries')}, {counted(self.hits, 'hit')}"
-        lines = [
-            f"{self.function} ({self.file}:{self.line}): {counts},"
-            f" {counted(self.misses, 'miss', 'misses')}, {self.seconds:.2f} s compiling"
-        ]
-        for cost in self.causes:
-            cause, indent = cost.cause, " " * 13
-            misses = counted(cost.misses, "miss", "misses")
-            lines.append(f"  {cost.seconds:7.2f} s  {cause} ({misses})")
-            lines += [f"{indent}{at.file}:{at.line}: {at.text}" for at in cause.stack[-1:]]
+    @property
+    def title(self) -> str:
+        place = (self.definition or Frame(self.file, self.line, "")).place
+        return f"{self.name or self.function} ({place})" if self.file else self.function
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [f"It reached {self.limit}, and is compiled no more."] if self.limit else []
+        if self.eager_fallbacks:
+            found.append(f"{counted(self.eager_fallbacks, 'call')} fell back to eager.")
+        if self.earlier_entries:
+            found.append(
+                f"{counted(self.earlier_entries, 'entry', 'entries')} compiled before enable():"
+                " their hits, and the misses that led to them, are not counted."
+            )
+        return found + [f"Left to Dynamo: {reason}" for reason in self.left_to_dynamo]
+
+    def details(self) -> list[str]:
+        lines = [f"Called from {self.caller.brief()}"] if self.caller and self.misses else []
+        lines += [str(self.graph_break)] if self.graph_break else []
+        for cost in self.causes[:_MOST_CAUSES_SHOWN]:
+            cause, indent = cost.cause, " " * 11
+            lines.append(
+                f"{cost.seconds:7.2f} s  {cause} ({counted(cost.misses, 'miss', 'misses')})"
+            )
+            lines += [indent + cause.frame.brief()] if cause.frame else []
             lines += [f"{indent}Note: {cause.note}"] if cause.note else []
             lines += [f"{indent}Remedy: {cause.remedy}"] if cause.remedy else []
-        if self.limit:
-            lines.append(f"  It reached {self.limit}, and is compiled no more.")
-        lines += [f"  Left to Dynamo: {reason}" for reason in self.left_to_dynamo]
-        return "\n".join(map(printable, lines))
+        if (more := len(self.causes) - _MOST_CAUSES_SHOWN) > 0:
+            lines.append(f"({counted(more, 'cheaper cause')} not shown)")
+        return [printable(line) for line in lines + self.warnings]
+
+    def __str__(self) -> str:
+        head = (
+            f"{self.title}: {counted(self.entries, 'entry', 'entries')},"
+            f" {counted(self.hits, 'hit')}, {counted(self.misses, 'miss', 'misses')},"
+            f" {self.seconds:.2f} s compiling"
+        )
+        return "\n  ".join([printable(head), *self.details()])
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -131,12 +235,40 @@ class Summary:
     """Every function that was compiled, with those whose recompiles cost the most first."""
 
     functions: tuple[FunctionSummary, ...]
+    processes: int = 1
+
+    @property
+    def totals(self) -> str:
+        def total(member: str) -> Any:
+            return sum(getattr(each, member) for each in self.functions)
+
+        misses = counted(total("misses"), "miss", "misses")
+        if eager := total("eager_fallbacks"):
+            misses += f" ({counted(eager, 'eager fallback')})"
+        text = f"guardkit: {counted(len(self.functions), 'function')}, {misses}"
+        text += f", {total('seconds'):.2f} s compiling"
+        if self.processes > 1:
+            text += f", in {self.processes} processes"
+        if earlier := total("earlier_entries"):
+            text += f"; {counted(earlier, 'entry', 'entries')} compiled before enable()"
+        if forgotten := total("forgotten"):
+            text += f"; only counts are kept of the oldest {counted(forgotten, 'compilation')}"
+        return text
 
     def __repr__(self) -> str:
-        misses = counted(sum(each.misses for each in self.functions), "miss", "misses")
-        seconds = sum(each.seconds for each in self.functions)
-        head = f"guardkit: {counted(len(self.functions), 'function')}, {misses}"
-        return "\n".join([f"{head}, {seconds:.2f} s compiling", *map(str, self.functions)])
+        return "\n".join([self.totals, *map(str, self.functions)])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f'<tr><td style="text-align:left"><b>{html.escape(printable(each.title))}</b>'
+            + _preformatted("\n".join(each.details()))
+            + f"</td><td>{each.entries}</td><td>{each.hits}</td><td>{each.misses}</td>"
+            f"<td>{each.seconds:.2f} s</td></tr>"
+            for each in self.functions
+        )
+        titles = ("Function", "Entries", "Hits", "Misses", "Compiling")
+        head = "".join(f"<th>{title}</th>" for title in titles)
+        return f"<p>{self.totals}</p><table><tr>{head}</tr>{rows}</table>"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -146,6 +278,8 @@ class Guard:
     expected: str | None
     frame: Frame | None
     """The innermost frame that made it."""
+    name: str = ""
+    """The user's name for `source`, if that is another."""
 
     def __str__(self) -> str:
         return f"{self.source}{f' ({self.aspect})' if self.aspect else ''}: {self.expected}"
@@ -164,13 +298,20 @@ class Compilation:
     """One of "compiled", "skipped", "limit reached", "failed" and "unfinished"."""
     miss: Miss | None
     guards: tuple[Guard, ...]
+    name: str = ""
+    caller: Frame | None = None
+    guards_lost: bool = False
+    """Its entry was dropped before the guards were listed."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Run:
-    """What `python -m guardkit run --json` writes."""
+    """What `save_report` and `python -m guardkit run` write."""
 
     command: tuple[str, ...]
     rank: int | None
     functions: tuple[FunctionSummary, ...]
     compilations: tuple[Compilation, ...]
+    """The latest. Each function says how many of its own are forgotten."""
+    uncompiled: tuple[Miss, ...] = ()
+    """The latest misses that led to no compilation."""

@@ -11,6 +11,7 @@
 #include "dynamo/tensor_match.h"
 #include "purity/pure_call.h"
 #include "reports/report.h"
+#include "reports/sigterm.h"
 
 /* Each room adds its types, and its kinds of source and guard. False with an exception. */
 
@@ -28,7 +29,8 @@ static bool add_arrays(void) {
 }
 
 static bool add_reports(PyObject *module) {
-    return PyModule_AddType(module, &gkpy_report_type) == 0;
+    return PyModule_AddType(module, &gkpy_report_type) == 0 &&
+           PyModule_AddFunctions(module, gkpy_sigterm_functions) == 0;
 }
 
 static bool add_dynamo(PyObject *module) {

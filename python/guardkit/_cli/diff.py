@@ -2,6 +2,10 @@
 
 import argparse
 import collections
+import contextlib
+import functools
+import operator
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,18 +27,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reports", nargs="+", type=Path, metavar="FILE", help="from run --json")
 
 
-def _index(run: Run) -> dict[_Key, Compilation]:
+def _forgotten(run: Run) -> collections.Counter[str]:
     counts: collections.Counter[str] = collections.Counter()
-    index = {}
+    for function in run.functions:
+        counts[function.function] += function.forgotten
+    return +counts
+
+
+def _index(run: Run, skipped: collections.Counter[str]) -> dict[_Key, Compilation]:
+    """Without each function's first `skipped` compilations, which some run has forgotten."""
+    counts, index = _forgotten(run), {}
     for compilation in run.compilations:
-        index[compilation.function, counts[compilation.function]] = compilation
-        counts[compilation.function] += 1
+        name = compilation.function
+        if counts[name] >= skipped[name]:
+            index[name, counts[name]] = compilation
+        counts[name] += 1
     return index
 
 
 def _title(compilation: Compilation) -> str:
     place = f"{compilation.file}:{compilation.line}"
-    return f"{compilation.function} ({place}), compile {compilation.compile_id}"
+    other = f" of {compilation.name}" if compilation.name not in ("", compilation.function) else ""
+    return f"{compilation.function} ({place}), compile {compilation.compile_id}{other}"
 
 
 def _in_order(runs: _Runs) -> list[_Key]:
@@ -64,8 +78,10 @@ def _first_extra(runs: _Runs) -> Iterator[str]:
 
 def _compare(a: Compilation, b: Compilation) -> list[str]:
     """What only `a` has, after a minus, and what only `b` has, after a plus."""
+    has_guards = not (a.guards_lost or b.guards_lost)
     old, new = (
-        collections.Counter([f"outcome: {each.outcome}", *map(str, each.guards)]) for each in (a, b)
+        collections.Counter([f"outcome: {each.outcome}", *map(str, each.guards * has_guards)])
+        for each in (a, b)
     )
     lines = [f"- {line}" for line in old - new] + [f"+ {line}" for line in new - old]
     return sorted(lines, key=lambda line: line[2:].partition(": ")[0])
@@ -91,16 +107,47 @@ def _names(paths: list[Path], runs: list[Run]) -> list[str]:
     return [f"{path}{' again' * paths[:at].count(path)}" for at, path in enumerate(paths)]
 
 
+def _differences(paths: list[Path]) -> tuple[list[str], bool]:
+    """The lines to print, and whether the runs differ."""
+    read = [files.read(path) for path in paths]
+    skipped = functools.reduce(operator.or_, map(_forgotten, read))
+    indexes = [_index(run, skipped) for run in read]
+    runs = dict(zip(_names(paths, read), indexes, strict=True))
+    found = [*_first_extra(runs), *_first_guards(runs)]
+    lines = found or [f"No difference in {counted(len(indexes[0]), 'compilation')}."]
+    if lost := {key for index in indexes for key, each in index.items() if each.guards_lost}:
+        lines.append(f"The guards of {counted(len(lost), 'compilation')} were not kept.")
+    if skipped:
+        lines.append(f"The oldest {counted(skipped.total(), 'compilation')} were not kept.")
+    return lines, bool(found)
+
+
+def _print(lines: list[str]) -> None:
+    try:
+        print("\n".join(map(printable, lines)), flush=True)
+    except OSError:
+        # Python would try again at exit, and change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
 def execute(options: argparse.Namespace) -> int:
     if len(options.reports) < 2:
         options.fail("name at least two reports")
     try:
-        read = [files.read(path) for path in options.reports]
+        lines, differ = _differences(options.reports)
+        _print(lines)
+        return int(differ)
     except files.ReportError as error:
-        print(printable(f"guardkit: {error}"), file=sys.stderr)
-        return 2
-    runs = dict(zip(_names(options.reports, read), map(_index, read), strict=True))
-    lines = [*_first_extra(runs), *_first_guards(runs)]
-    agreed = f"No difference in {counted(len(read[0].compilations), 'compilation')}."
-    print(*map(printable, lines or [agreed]), sep="\n")
-    return 1 if lines else 0
+        problem = str(error)
+    except MemoryError:
+        problem = "there is not enough memory to compare these reports"
+    except UnicodeEncodeError as error:
+        problem = f"cannot show a name in the encoding {error.encoding}: set PYTHONIOENCODING=utf-8"
+    except OSError as error:
+        problem = f"cannot write the result: {error.strerror}"
+    with contextlib.suppress(OSError):  # It may go to the same full disk.
+        os.write(
+            2, f"guardkit: {printable(problem)}\n".encode(sys.stderr.encoding, "backslashreplace")
+        )
+    return 2

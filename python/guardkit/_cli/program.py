@@ -1,48 +1,11 @@
 """Runs the user's program as `python` itself would."""
 
-import importlib.abc
-import importlib.machinery
-import importlib.util
 import os
 import pkgutil
 import runpy
 import sys
 import types
-from collections.abc import Callable
 from typing import Any
-
-
-class _TorchWatcher(importlib.abc.MetaPathFinder):
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self._callback, self._is_searching = callback, False
-
-    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
-        if name != "torch" or self._is_searching:
-            return None
-        self._is_searching = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._is_searching = False
-        loader: Any = spec and spec.loader
-
-        def exec_module(module: types.ModuleType) -> None:
-            del loader.exec_module
-            loader.exec_module(module)
-            sys.meta_path.remove(self)
-            self._callback()
-
-        if loader:
-            loader.exec_module = exec_module
-        return spec
-
-
-def after_importing_torch(callback: Callable[[], None]) -> None:
-    """The program imports PyTorch itself, since it may first set variables that PyTorch reads."""
-    if "torch" in sys.modules:
-        callback()
-    else:
-        sys.meta_path.insert(0, _TorchWatcher(callback))
 
 
 def _is_launcher(frame: types.FrameType) -> bool:

@@ -4,15 +4,23 @@ import argparse
 import atexit
 import os
 import sys
-import time
-from collections.abc import Callable
+import tempfile
+import threading
 from pathlib import Path
 
-from guardkit import _control
+from guardkit import _control, _torch_import
 from guardkit._cli import program
-from guardkit._reports import files, journal, page
-from guardkit._reports.terminal import printable
-from guardkit.reports import Run
+from guardkit._cli.reporter import FirstReporter, Job, Output
+from guardkit._reports import saving
+from guardkit._reports.terminal import counted, printable
+
+_TOO_MANY = 3  # The exit status. 1 is that of an exception, and 2 of a bad command.
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, from 0 up")
+    return int(text)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,56 +28,55 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="add the guards that Dynamo omits")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the report as JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one page")
+    parser.add_argument(
+        "--max-recompiles",
+        type=_count,
+        metavar="N",
+        help=f"exit with {_TOO_MANY} past N recompiles and eager fallbacks, over all processes",
+    )
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
     parser.add_argument("script", nargs=argparse.REMAINDER, help="the program and its arguments")
 
 
-def _rank() -> int | None:
-    """In one of the several processes of a distributed job."""
-    rank, size = os.environ.get("RANK", ""), os.environ.get("WORLD_SIZE", "")
-    return int(rank) if rank.isdecimal() and size.isdecimal() else None
+def _checked(given: Path, taken: list[Path]) -> Path:
+    if given.is_dir():
+        raise ValueError(f"cannot write {given}: it is a folder")
+    if saving.is_stream(given):
+        if not os.access(given, os.W_OK):
+            raise ValueError(f"cannot write {given}: it is missing or read-only")
+        return given.absolute()
+    path = given.resolve()
+    if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise ValueError(f"cannot write {given}: its folder is missing or read-only")
+    if path in taken:
+        raise ValueError(f"cannot write {given}: it is the program, or the other report")
+    return path
 
 
-class _Reporter:
-    def __init__(self, command: list[str]) -> None:
-        self.command, self.rank, self._pid = tuple(command), _rank(), os.getpid()
-        self.outputs: dict[Path, Callable[[Run], str]] = {}
+def _outputs(options: argparse.Namespace, program_file: str) -> tuple[Output, ...]:
+    paths = {"program": Path(program_file).resolve()}
+    for form in saving.FORMS:
+        if given := getattr(options, form):
+            paths[form] = _checked(given, list(paths.values()))
+    return tuple(Output(str(paths[form]), form) for form in saving.FORMS if form in paths)
 
-    def add_output(self, given: Path, render: Callable[[Run], str]) -> None:
-        path = given.resolve()
-        if self.rank is not None:
-            path = path.with_name(f"{path.stem}.rank{self.rank}{path.suffix}")
-        if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
-            raise ValueError(f"cannot write {given}: its folder is missing or read-only")
-        if path.exists() and not path.is_file():
-            raise ValueError(f"cannot write {given}: it is not a regular file")
-        if path in self.outputs or path == Path(self.command[0]).resolve():
-            raise ValueError(f"cannot write {given}: it is the program, or the other report")
-        self.outputs[path] = render
 
-    def write(self) -> None:
-        if journal.run_log is None or os.getpid() != self._pid:  # A forked child has no say.
-            return
-        with journal.lock:
-            compilations = tuple(journal.run_log.compilations)
-            run = Run(self.command, self.rank, journal.summary().functions, compilations)
-            for path, render in self.outputs.items():
-                try:
-                    files.write_atomically(path, render(run))
-                except OSError as error:
-                    print(printable(f"guardkit: cannot write {path}: {error}"), file=sys.stderr)
-
-    def checkpoint(self) -> None:
-        """A rank of a job that hangs is killed, and has no exit at which to write."""
-        if self.rank is not None:
-            self.write()
-
-    def finish(self) -> None:
-        if os.getpid() == self._pid:
-            self.write()
-            prefix = "" if self.rank is None else f"[rank {self.rank}] "
-            lines = str(journal.summary()).splitlines()
-            sys.stderr.write("".join(f"{prefix}{line}\n" for line in lines))
+def _judge(reporter: FirstReporter, most: int) -> int:
+    """The status cannot change once Python exits, so this does what an exit would do first."""
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    functions = reporter.summary.functions
+    recompiles = sum(each.recompiles for each in functions)
+    eager = sum(each.eager_fallbacks for each in functions)
+    if recompiles + eager > most:
+        found = counted(recompiles, "recompile")
+        found += f" and {counted(eager, 'eager fallback')}" if eager else ""
+        print(f"guardkit: {found}, and --max-recompiles is {most}", file=sys.stderr)
+        return _TOO_MANY
+    if "torch" in sys.modules and (obstacle := _control.follow_compilations()):
+        print(f"guardkit: cannot count recompiles, because {obstacle}", file=sys.stderr)
+        return _TOO_MANY
+    return 0
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -81,18 +88,21 @@ def execute(options: argparse.Namespace) -> int:
         options.fail("name a script, or a module after -m")
     if not is_module and not os.access(command[0], os.R_OK):
         options.fail(printable(f"cannot open {command[0]}: there is no such file to read"))
-    reporter = _Reporter(["-m"] * is_module + command)
     try:
-        for path, render in ((options.json, files.to_json), (options.html, page.render)):
-            if path:
-                reporter.add_output(path, render)
+        outputs = _outputs(options, command[0])
     except ValueError as error:
         options.fail(printable(str(error)))
-    if reporter.outputs:
-        journal.run_log = journal.RunLog(time.monotonic(), reporter.checkpoint)
-        reporter.checkpoint()
-    atexit.register(reporter.finish)
-    _control.launch(options.strict)
-    program.after_importing_torch(_control.enable_unless_chosen)
-    program.run(command[0], command[1:], is_module)
-    return 0
+    job = Job(tempfile.mkdtemp(prefix="guardkit-"), outputs)
+    reporter = FirstReporter(job, ["-m"] * is_module + command)
+    is_strict = options.strict or os.environ.get("GUARDKIT") == "strict"
+    os.environ["GUARDKIT"] = "strict" if is_strict else "1"
+    _control.launch(is_strict)
+    _torch_import.when_imported(_control.enable_unless_chosen)
+    first = os.getpid()
+    try:
+        program.run(command[0], command[1:], is_module)
+    except SystemExit as ending:
+        if ending.code not in (None, 0):
+            raise
+    is_judged = options.max_recompiles is not None and os.getpid() == first
+    return _judge(reporter, options.max_recompiles) if is_judged else 0

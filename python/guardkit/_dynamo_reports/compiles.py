@@ -1,183 +1,254 @@
 """Follows each of Dynamo's compilations, and explains the miss that led to it.
 
-Dynamo compiles only when no entry has matched, so none of this runs on a hit.
+Dynamo calls back only when no entry has matched, so none of this runs on a hit.
 """
 
+import contextlib
 import inspect
-import json
+import sys
+import threading
 import time
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-import torch
-from torch._dynamo import cache_size, convert_frame, external_utils
+from torch._dynamo import aot_compile, cache_size, convert_frame, package
 from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
+from torch._dynamo.types import ConvertFrameReturn, FrameAction
 
-from guardkit import _guards
-from guardkit._dynamo import seam, tree, versions
-from guardkit._dynamo_reports import invalidation, names, notes, variables
-from guardkit._dynamo_reports.explainer import STRICT_GUARD, STRICT_NOTE, Explainer, explainer_of
+from guardkit._dynamo import seam, tree
+from guardkit._dynamo_reports import (
+    backends,
+    entries,
+    fallbacks,
+    functions,
+    inquiry,
+    invalidation,
+    names,
+    notes,
+    variables,
+)
 from guardkit._dynamo_reports.notes import Notes
-from guardkit._hooks import Hook, is_on
-from guardkit._reports import files, journal, spelling
-from guardkit._reports.findings import Finding, harmless
-from guardkit.reports import Compilation, Guard, Miss
+from guardkit._hooks import Hook, table
+from guardkit._reports import journal
+from guardkit._reports.findings import harmless
+from guardkit.reports import Miss
 
 
-def _identify(
-    code: types.CodeType, scope: dict[str, Any]
-) -> tuple[journal.Place, variables.Wrapped | None]:
-    """Dynamo compiles PyTorch's own modules and functions through a wrapper, which is no name."""
-    name, wrapped = code.co_qualname, None
-    if code.co_filename == external_utils.__file__ and name.startswith("wrap_inline."):
-        function = scope.get("fn")
-        if is_module := issubclass(type(function), torch.nn.Module):
-            name = f"{type(function).__qualname__}.forward"
-            function = inspect.getattr_static(type(function), "forward")
-        else:
-            name = spelling.identify(function).removeprefix("function ")
-        if type(function) is types.FunctionType:
-            code, wrapped = function.__code__, variables.Wrapped(function, is_module)
-    return (name, code.co_filename, code.co_firstlineno), wrapped
+class _Callback:
+    """One call of Dynamo's callback, which may or may not lead to a compilation."""
+
+    def __init__(self, callback: Any) -> None:
+        self.callback, self.arrival = callback, time.monotonic()
+        self.compilation: _Compilation | None = None
 
 
-def _innermost(backend: Any) -> Any:
-    while inner := getattr(backend, "_torchdynamo_orig_backend", None):
-        backend = inner
-    return backend
+class _Thread(threading.local):
+    callback: _Callback | None = None
 
 
-def _state_of(entry: Any, given: dict[str, Any]) -> _guards.Checker | Finding:
-    """Its checks, or else why it was of no use."""
-    guards = entry.guard_manager
-    if finding := invalidation.cause(guards):
-        return finding
-    if _innermost(entry.backend) != _innermost(given["compiler_fn"]):
-        actual = "it was compiled with another backend, or with other options"
-        remedy = "make the backend once, and give that same object to every torch.compile"
-        return Finding("torch.compile", "backend", None, actual, remedy)
-    if checker := getattr(guards, "checker", None):
-        return checker  # type: ignore[no-any-return]
-    failure = guards.check_verbose(given["locals"])
-    first = next(iter(failure.verbose_code_parts), "none fails now")
-    actual = f"the first to fail is {names.code_of(first)}"
-    return Finding("guards that Dynamo checks", None, None, actual, stack=failure.user_stack)
+_thread = _Thread()
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
 class _Compilation:
-    def __init__(self, given: dict[str, Any]) -> None:
-        self.place, wrapped = _identify(given["code"], given["locals"])
-        self.compile_id = str(given["compile_id"])
+    def __init__(self, given: dict[str, Any], called: _Callback) -> None:
+        code, scope, compile_id = given["code"], given["locals"], str(given["compile_id"])
+        self.function, self.caller = functions.identify(code, scope), inquiry.calling_line()
         self.notes = Notes()
-        self.explainer = Explainer([self.notes], wrapped)
-        self.limit: str | None = None
-        self.report: _guards.Report | None = None
-        self.nearest: Any = None  # Its GuardManagerWrapper.
-        self.left_before = seam.state.left_to_dynamo.copy()
-        self.index: int | None = None  # In the run's log.
-        with harmless:
-            self._explain(given)
-        self.began = time.monotonic()
-        if journal.run_log:
-            with harmless:
-                self._record(journal.run_log, "unfinished", self._miss(0.0), None)
-
-    def _explain(self, given: dict[str, Any]) -> None:
         exceeded, limit = cache_size.exceeds_recompile_limit(
             given["cache_size"], given["compile_id"]
         )
         self.limit = limit if exceeded else None
-        entries = given.get("cache_entries_for_reasons") or list(versions.earlier_entries(given))
-        entries = sorted(
-            (entry for entry in entries if entry.compile_id),
-            key=lambda entry: entry.compile_id.frame_compile_id or 0,
-        )
-        if not entries:
-            return
-        managers = {str(entry.compile_id): entry.guard_manager for entry in entries}
-        for earlier in filter(None, map(explainer_of, managers.values())):
-            self.explainer.notes += earlier.notes
-        states = tuple((str(entry.compile_id), _state_of(entry, given)) for entry in entries)
-        title = "{} ({}:{})".format(*self.place)
-        inquiry = title, self.compile_id, given["locals"], states, self.explainer
-        self.report = _guards.Report(*inquiry)
-        if any(each.strict for each in self.explainer.notes):
-            causes = json.loads(self.report.json())["causes"]
-            if len({cause["note"] == STRICT_NOTE for cause in causes}) > 1:  # Stock misses too.
-                self.explainer.strict_note = STRICT_GUARD
-                self.report = _guards.Report(*inquiry)
-        self.nearest = managers[self.report.nearest()]
+        self.left_before = seam.state.left_to_dynamo.copy()
+        self.guards: Any = None  # The new entry's GuardManagerWrapper.
+        self.meter: journal.Meter | None = None
+        self.failure: str | None = None
+        self.inquiry: inquiry.Inquiry | None = None
+        tried = entries.of(code)
+        if tried := entries.own(tried, self.function) or (tried if exceeded else []):
+            with harmless:
+                self.inquiry = inquiry.Inquiry(
+                    self.function,
+                    scope,
+                    tried,
+                    backend=backends.innermost(called.callback),
+                    compile_id=compile_id,
+                    new_notes=self.notes,
+                    arrival=called.arrival,
+                )
+        self.entry_count = len(tried)
+        early = self._miss() if journal.on_change else None  # For a job that is killed meanwhile.
+        self.record = journal.Compiling(self.function.place, compile_id, self.caller, early)
 
-    def _miss(self, seconds: float) -> Miss | None:
-        if self.report is None:
+    def _miss(self, **how: Any) -> Miss | None:
+        with harmless:
+            if self.inquiry:
+                return self.inquiry.miss(self.caller, **how)
+        if not self.entry_count:
             return None
-        known = dict(zip(("function", "file", "line"), self.place, strict=True), seconds=seconds)
-        text = self.report.text().rstrip("\n")
-        if self.limit:
-            text += f"\n  It reached {self.limit}, and is compiled no more."
-        return files.convert(Miss, {**json.loads(self.report.json()), **known, "text": text})
+        return inquiry.unexplained(self.function, self.caller, self.entry_count, **how)
 
-    def _record(
-        self, run_log: journal.RunLog, outcome: str, miss: Miss | None, checker: Any
-    ) -> None:
-        times = self.began - run_log.began, time.monotonic() - self.began
-        listed = json.loads(_guards.list_guards(checker, self.explainer)) if checker else []
-        guards = tuple(files.convert(Guard, each) for each in listed)
-        compilation = Compilation(*self.place, self.compile_id, *times, outcome, miss, guards)
-        with journal.lock:
-            if self.index is None:
-                self.index = len(run_log.compilations)
-            run_log.compilations[self.index : self.index + 1] = [compilation]
-        run_log.on_change()
+    def compiled(self, result: Any) -> None:
+        self.guards = getattr(result.guarded_code, "guard_manager", None)
+        if self.guards is not None:
+            self.meter = entries.attach(self.guards, self.function, self.notes)
 
-    def finish(self, result: Any) -> None:
-        """`result` is None if Dynamo raised."""
-        seconds = time.monotonic() - self.began
-        guards = getattr(getattr(result, "guarded_code", None), "guard_manager", None)
-        checker = getattr(guards, "checker", None)
-        before = getattr(self.nearest, "checker", None) or invalidation.requirements(self.nearest)
-        if self.report and before and checker:
-            self.report.compare(before, checker)
-        miss = self._miss(seconds)
+    def finish(self, is_refused: bool) -> None:
+        """After Dynamo has let go of its lock, since the user's callbacks run here."""
+        how: dict[str, Any] = {"seconds": self.record.seconds}
+        if self.guards is None:
+            failure = f"Dynamo made no entry ({self.failure or 'nothing to compile'})"
+            failure += "" if is_refused else ", and skips the function from now on"
+            how["outcome"] = "refused" if is_refused else "eager"
+            how["reason"] = fallbacks.limit_reason(self.limit) if self.limit else failure
+        elif self.inquiry:
+            with harmless:
+                self.inquiry.compare(self.guards)
         with journal.lock:
-            account = journal.account_of(self.place)
-            account.entries += guards is not None
-            account.seconds += seconds
+            account = journal.account_of(self.function.place)
             account.limit = self.limit or account.limit
             account.left_to_dynamo.update(seam.state.left_to_dynamo - self.left_before)
-            if checker:
-                own = Explainer([self.notes], self.explainer.wrapped)
-                vars(guards)["report_data"] = own, journal.Meter(checker, account)
-            if miss:
-                account.charge(miss)
-                journal.recent.append(miss)
-        if journal.run_log:
-            outcome = "compiled" if guards else "skipped" if result else "failed"
-            self._record(journal.run_log, "limit reached" if self.limit else outcome, miss, checker)
+        outcome = "compiled" if self.guards else "failed" if self.failure else "skipped"
+        self.record.finish(
+            "limit reached" if self.limit else outcome, self._miss(**how), self.meter
+        )
+        names.for_user.cache_clear()
 
 
-def _follow(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
+@contextlib.contextmanager
+def _taking(new: Notes | None) -> Iterator[None]:
+    outer, notes.state.notes = notes.state.notes, new
+    try:
+        yield
+    finally:
+        notes.state.notes = outer
+
+
+def _follow_compile(compile_frame: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(compile_frame)
 
     def compile_and_report(*args: Any, **keywords: Any) -> Any:
-        given = signature.bind(*args, **keywords).arguments
-        keywords["skip"] = keywords.get("skip", 0) + 1  # Keeps this frame out of Dynamo's logs.
-        is_followed = is_on("reports") and not given["export"]
-        compilation = _Compilation(given) if is_followed else None
-        outer, notes.state.notes = notes.state.notes, compilation.notes if compilation else None
-        result = None
+        given, called = signature.bind(*args, **keywords).arguments, _thread.callback
+        # Keeps this frame, and that of the callback's wrapper, out of Dynamo's logs.
+        keywords["skip"] = keywords.get("skip", 0) + 1 + (called is not None)
+        compilation = None
+        if called and fallbacks.is_following() and not given["export"]:
+            with harmless:
+                compilation = called.compilation = _Compilation(given, called)
         try:
-            result = compile_frame(*args, **keywords)
-            return result
-        finally:
-            notes.state.notes = outer
+            with _taking(compilation.notes if compilation else None):
+                result = compile_frame(*args, **keywords)
+        except BaseException as error:
             if compilation:
-                with harmless:
-                    compilation.finish(result)
-                names.for_user.cache_clear()
+                compilation.failure = _first_line(error)
+            raise
+        if compilation:
+            with harmless:
+                compilation.compiled(result)
+        return result
 
     return compile_and_report
+
+
+def _follow_callback(call: Callable[..., Any]) -> Callable[..., Any]:
+    def call_and_report(self: Any, frame: Any, *args: Any, **keywords: Any) -> Any:
+        if fallbacks.is_disabled_for(sys._getframe(1)):
+            return ConvertFrameReturn(apply_to_code=False)
+        if eager := fallbacks.past_the_limit(frame, self):
+            return eager
+        outer, called, result = _thread.callback, _Callback(self), None
+        _thread.callback = called
+        try:
+            result = call(self, frame, *args, **keywords)
+        finally:
+            _thread.callback = outer
+            if compilation := called.compilation:
+                with harmless:
+                    compilation.finish(is_refused=result is None)
+        if result.guarded_code or not (tried := entries.of(frame.f_code)):
+            return result
+        if not compilation:
+            why = getattr(result, "skip_reason", None)
+            reason = "Dynamo would not compile it" + (f" ({why})" if why else "")
+            backend = backends.innermost(self)
+            fallbacks.report(frame.f_code, frame.f_locals, tried, "eager", reason, backend)
+        elif compilation.limit and result.frame_exec_strategy.cur_action == FrameAction.RUN_ONLY:
+            return fallbacks.keep_calling_back(frame.f_code, compilation.limit)
+        return result
+
+    return call_and_report
+
+
+def _add_entry(guards: Any, code: types.CodeType, scope: dict[str, Any], taken: Notes) -> None:
+    """One that no call compiled: it was loaded, or compiled ahead of time."""
+    function = functions.identify(code, scope)
+    entries.attach(guards, function, taken)
+    # Its values are stand-ins, from which the owner cannot always be told.
+    entries.set_origin(guards, entries.Origin())
+    with journal.lock:
+        journal.account_of(function.place).entries += 1
+
+
+def _follow_loading(load: Callable[..., Any]) -> Callable[..., Any]:
+    def load_and_note(guards_state: Any, target_code: Any, *args: Any, **keywords: Any) -> Any:
+        with _taking(taken := Notes() if fallbacks.is_following() else None):
+            guards = load(guards_state, target_code, *args, **keywords)
+        if taken:
+            with harmless:
+                _add_entry(guards, target_code, guards_state.output_graph.local_scope, taken)
+        return guards
+
+    return load_and_note
+
+
+def _follow_ahead_of_time(compile_ahead: Callable[..., Any]) -> Callable[..., Any]:
+    def compile_and_note(model: Any, example_inputs: Any, *args: Any, **keywords: Any) -> Any:
+        with _taking(taken := Notes() if fallbacks.is_following() else None):
+            compiled = compile_ahead(model, example_inputs, *args, **keywords)
+        if taken and not entries.origin_of(guards := compiled._artifacts.guard_manager):
+            with harmless:
+                receiver = [model.__self__] if type(model) is types.MethodType else []
+                given, named = example_inputs
+                scope = compiled.prepare_f_locals(*receiver, *given, **named)
+                _add_entry(guards, compiled._artifacts.original_code, scope, taken)
+        return compiled
+
+    return compile_and_note
+
+
+def _adopt(code: types.CodeType) -> None:
+    found = entries.of(code, in_any_region=True)
+    fallbacks.reopen(code, found)
+    if unknown := [entry for entry in found if not entry.origin]:
+        for entry in unknown:
+            entries.set_origin(entry.guards, entries.Origin())
+        place = functions.identify(code, {}).place
+        with journal.lock:
+            account = journal.account_of(place)
+            account.entries += len(unknown)
+            account.earlier_entries += len(unknown)
+
+
+def catch_up() -> str | None:
+    """With what Dynamo has done while the reports were not following it.
+
+    Returns why they cannot follow it, if something has taken the place of their hooks since.
+    """
+    fallbacks.match_stance()
+    for code in filter(None, (reference() for reference in list(convert_frame.input_codes.seen))):
+        with harmless:
+            _adopt(code)
+    for row in table["reports"][:2]:  # Those through which every compilation goes.
+        if not any(
+            layer.__globals__.get("__package__") == __package__
+            for layer in functions.layers(row.target())
+        ):
+            return f"something else has replaced {row}"
+    return None
 
 
 def _note_objects(id_ref: Callable[..., int]) -> Callable[..., int]:
@@ -188,11 +259,12 @@ def _note_objects(id_ref: Callable[..., int]) -> Callable[..., int]:
     return note_and_refer
 
 
-def _note_cells(finish: Callable[..., None]) -> Callable[..., None]:
+def _note_variables(finish: Callable[..., None]) -> Callable[..., None]:
     def note_and_finish(self: Any, builder: Any, guards: list[Any], *a: Any, **k: Any) -> None:
         if notes.state.notes:
             with harmless:
                 variables.note_cells(notes.state.notes, builder, guards)
+                variables.note_inputs(notes.state.notes, self.output_graph)
         finish(self, builder, guards, *a, **k)
 
     return note_and_finish
@@ -213,11 +285,15 @@ def hooks() -> list[Hook]:
     if notes not in tree.listeners:
         tree.listeners.append(notes)
     maker, add_clauses = CheckFunctionManager, "add_python_lambda_leaf_guard_to_root"
-    needed = "* code locals compiler_fn cache_size compile_id export skip"
+    needed = "* code locals cache_size compile_id export skip"
     return [
-        Hook(convert_frame, "_compile", needed, _follow),
+        Hook(convert_frame.CatchErrorsWrapper, "__call__", "self frame", _follow_callback),
+        Hook(convert_frame, "_compile", needed, _follow_compile),
+        Hook(package, "load_guard_manager", "guards_state target_code", _follow_loading),
+        Hook(aot_compile, "aot_compile_fullgraph", "model example_inputs", _follow_ahead_of_time),
         Hook(maker, "id_ref", "self obj obj_str", _note_objects),
         Hook(maker, "invalidate", "self obj_str", invalidation.observe),
-        Hook(maker, "compile_check_fn", "self builder _", _note_cells),
+        Hook(maker, "compile_check_fn", "self builder _", _note_variables),
         Hook(GuardBuilder, add_clauses, "self code_parts verbose_code_parts", _note_clauses),
+        *fallbacks.hooks(),
     ]

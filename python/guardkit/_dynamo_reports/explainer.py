@@ -13,14 +13,16 @@ from guardkit._dynamo.accessors import spell_key
 from guardkit._dynamo.entry import ServedGuards
 from guardkit._dynamo.tree import AMBIENT_SOURCE
 from guardkit._dynamo_reports import ambient, names, tensors, variables
-from guardkit._dynamo_reports.notes import Notes, spell_modes
+from guardkit._dynamo_reports.notes import Notes, spell_metadata, spell_modes
+from guardkit._dynamo_reports.remedies import Advisor
 from guardkit._reports import spelling
 from guardkit._reports.findings import Finding, Identity
-from guardkit._reports.spelling import spell
+from guardkit._reports.spelling import spell, spell_for_cause
 
 STRICT_GUARD = "only strict mode guards this"
 STRICT_NOTE = f"{STRICT_GUARD}; stock Dynamo would have missed the change"
 
+_THROUGH_BASE = re.compile(r"\.__mro__\[\d+\]")
 _KEY_BY_POSITION = re.compile(r"list\(dict\.keys\((.*)\)\)\[\d+\]")
 
 
@@ -32,6 +34,8 @@ class _Inquiry:
     sources: list[str]
     values: list[Any] | None
     rename: Callable[[str], str]  # Has been applied to `sources`.
+    advisor: Advisor | None  # There is one wherever there are values.
+    is_stored: bool
 
     @property
     def name(self) -> str:
@@ -41,7 +45,9 @@ class _Inquiry:
         """Keys are addresses of what is alive, or else mean the same in every entry."""
         return next((getattr(n, table)[key] for n in self.notes if key in getattr(n, table)), None)
 
-    def found(self, finding: Finding, actual: Callable[[Any], str] = spell) -> list[Finding]:
+    def found(
+        self, finding: Finding, actual: Callable[[Any], str] = spell_for_cause
+    ) -> list[Finding]:
         """`finding`, with what `actual` says of the value if there is one."""
         return [finding._replace(actual=actual(self.values[0])) if self.values else finding]
 
@@ -58,7 +64,8 @@ def _dict_class(address: int) -> Identity:
     pending: list[type] = [dict]
     while pending and id(pending[-1]) != address:
         pending += type.__subclasses__(pending.pop())
-    return Identity(spelling.identify(pending[-1]) if pending else "an object that is gone")
+    gone = "an object that is gone"
+    return Identity.of(pending[-1]) if pending else Identity(gone, title=gone)
 
 
 def _identity(asked: _Inquiry, aspect: str, part: Callable[[Any], object]) -> list[Finding]:
@@ -66,25 +73,31 @@ def _identity(asked: _Inquiry, aspect: str, part: Callable[[Any], object]) -> li
     subject = asked.name.removesuffix(".__code__")
     aspect = "code" if asked.sources[0].endswith(".__code__") else aspect
     if not asked.values:
-        return [Finding(subject, aspect, old.name)]
-    new = Identity.of(part(asked.values[0]))
+        return [Finding(subject, aspect, old.name if asked.is_stored else old.title)]
+    new, expected = Identity.of(part(asked.values[0])), old.title + old.definition
     if new == old:
-        actual = f"another {new.name}{new.definition}"
-        return [Finding(subject, aspect, "".join(old), actual, redefinition_remedy(new.name))]
-    return [Finding(subject, aspect, "".join(old), "".join(new))]
+        return [
+            Finding(
+                subject, aspect, expected, f"another {expected}", redefinition_remedy(new.title)
+            )
+        ]
+    return [Finding(subject, aspect, expected, new.title + new.definition)]
 
 
 def _equals(asked: _Inquiry) -> list[Finding]:
     expected = asked.args[0]
-    [finding] = asked.found(Finding(expected=spell(expected)))
+    [finding] = asked.found(
+        Finding(expected=(spell if asked.is_stored else spell_for_cause)(expected))
+    )
     if asked.values is None and "... " in str(finding.expected):
         return [Finding(expected=f"checksum {spelling.checksum(expected):08x}, {finding.expected}")]
     if finding.expected == finding.actual:
         return [finding._replace(actual=f"{finding.actual}, which differs in what is not shown")]
     is_number = asked.values and type(expected) is type(asked.values[0]) in (int, float)
-    if is_number and not asked.name.startswith("list("):
-        remedy = "if it keeps changing, as a counter or a schedule does, make it a tensor"
-        return [finding._replace(remedy=remedy)]
+    if is_number and asked.advisor and not asked.name.startswith("list("):
+        for notes in (each for each in asked.notes if asked.guard in each.constants):
+            asked.advisor.misfit(notes, notes.constants[asked.guard])
+        return [finding._replace(remedy=asked.advisor.for_number(type(expected)))]
     return [finding]
 
 
@@ -114,7 +127,9 @@ def _global_state(asked: _Inquiry) -> list[Finding]:
     guard = asked.args[0].__self__
     if asked.values:
         return ambient.changed_settings(guard)
-    return [Finding(name, None, value) for name, value in ambient.settings_of(guard).items()]
+    settings = ambient.settings_of(guard)
+    settings = settings if asked.is_stored else ambient.in_users_terms(settings)
+    return [Finding(name, None, value) for name, value in settings.items()]
 
 
 def _function_modes(asked: _Inquiry) -> list[Finding]:
@@ -129,13 +144,22 @@ def _setting(asked: _Inquiry) -> list[Finding]:
     return asked.found(Finding(title, None, spell(expected)), lambda _: spell(module.get(name)))
 
 
+def _metadata(value: Any) -> str:
+    """Dynamo's guard calls this method of a tensor subclass too."""
+    is_tensor = isinstance(value, torch.Tensor)
+    return spell_metadata(value.__tensor_flatten__()[1] if is_tensor else value)
+
+
 def _opaque(asked: _Inquiry) -> list[Finding]:
     """Any other guard, in Dynamo's words. Without those, the library explains it."""
     if asked.noted("function_modes", asked.guard):
         return _function_modes(asked)
+    if not asked.is_stored and (metadata := asked.noted("metadata", asked.guard)):
+        return asked.found(Finding(None, "metadata", metadata), _metadata)
     if not (text := asked.noted("texts", asked.guard)):
         return []
     code = " and ".join(map(names.code_of, asked.rename(text).splitlines()))
+    code = code if asked.is_stored else names.without_internals(code)
     if asked.sources[0].startswith(AMBIENT_SOURCE):
         return asked.found(Finding("global state", "condition", code), lambda _: "the opposite")
     return asked.found(Finding(None, "condition", code))
@@ -153,7 +177,7 @@ def _expression(asked: _Inquiry) -> list[Finding]:
     text = getattr(asked.args[0], "text", "a condition in Python")
     operands = [names.for_user(source) for source in asked.sources[:-1]]
     comment = asked.noted("clauses", text) or ""
-    return [tensors.clause(asked.rename(text), operands, asked.values, comment)]
+    return [tensors.clause(asked.rename(text), operands, asked.values, comment, asked.advisor)]
 
 
 def _same(asked: _Inquiry) -> list[Finding]:
@@ -218,10 +242,21 @@ _FINDERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
 
 
 class Explainer:
-    """The callbacks of a report. `notes` are those of the entries that it may be asked about."""
+    """The callbacks of a report. `notes` are those of the entries that it may be asked about.
 
-    def __init__(self, notes: list[Notes], wrapped: variables.Wrapped | None) -> None:
+    `diff` compares the guards in stored reports as text. So with `is_stored`, the words are those
+    of the report format, even where a cause has better ones.
+    """
+
+    def __init__(
+        self,
+        notes: list[Notes],
+        wrapped: variables.Wrapped | None,
+        advisor: Advisor | None = None,
+        is_stored: bool = False,
+    ) -> None:
         self.notes, self.wrapped = notes, wrapped
+        self._advisor, self._is_stored = advisor, is_stored
         self.strict_note = STRICT_NOTE
         self._displaced: dict[tuple[int, str], list[Finding]] = {}
 
@@ -246,7 +281,9 @@ class Explainer:
         """A value that is loaded by position is named by its key. So where that key has moved,
         the value's failures are the key's."""
         sources = list(map(self.rename, sources))
-        asked = _Inquiry(self.notes, guard, args, sources, values, self.rename)
+        asked = _Inquiry(
+            self.notes, guard, args, sources, values, self.rename, self._advisor, self._is_stored
+        )
         if values is None:
             return self._findings(kind, asked)
         for end in re.finditer(r"\]", sources[0]) if self._displaced else ():
@@ -262,15 +299,22 @@ class Explainer:
         guard, values = asked.guard, asked.values
         if notes := next((each for each in self.notes if guard in each.tensors), None):
             facts = notes.tensors[guard]
-            if values is None:
+            if values is None or asked.advisor is None:
                 return [tensors.describe(facts)]
-            found = tensors.compare(asked.name, facts, values[0], notes)
+            for owner in (each for each in self.notes if guard in each.tensors):
+                found = tensors.compare(asked.name, facts, values[0], owner, asked.advisor)
         else:
             found = _FINDERS.get(kind, _opaque)(asked)
         if any(guard in each.strict for each in self.notes):
             found = _duplicates(asked) if kind == "distinct" else found
-            return [finding._replace(note=self.strict_note) for finding in found]
+            return [each._replace(note=self._note(each.subject or asked.name)) for each in found]
         return found
+
+    def _note(self, subject: str) -> str:
+        """Stock does not miss a change to what the graph loads afresh, though it has no guard."""
+        inputs = (self.name(source) for each in self.notes[1:] for source in each.inputs)
+        is_input = any(_THROUGH_BASE.sub("", name) == subject for name in inputs)
+        return STRICT_GUARD if is_input else self.strict_note
 
 
 def explainer_of(guards: Any) -> Explainer | None:

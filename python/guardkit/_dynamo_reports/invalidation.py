@@ -9,6 +9,7 @@ import torch
 
 from guardkit import _guards
 from guardkit._dynamo_reports import names
+from guardkit._dynamo_reports.entries import origin_of, set_origin
 from guardkit._dynamo_reports.explainer import (
     STRICT_NOTE,
     Explainer,
@@ -17,10 +18,12 @@ from guardkit._dynamo_reports.explainer import (
 )
 from guardkit._reports.findings import Finding, harmless
 
-# The attribute in which the stand-in for an invalidated entry says what died.
+# When an object that an entry guards is freed, Dynamo replaces the entry's guards with a stand-in
+# that always fails. This attribute of the stand-in is the finding that says what was freed.
 _DEATH = "guardkit_death"
 
-# By stand-in. Dynamo keeps those as long as any class that was guarded, so they cannot own these.
+# The guards that the latest stand-ins replaced, as text, for the diff with the next entry. They are
+# large, and Dynamo may keep a stand-in for ever, so only a few are kept, and apart from it.
 _requirements: collections.deque[tuple[object, "_guards.Requirements"]] = collections.deque(
     maxlen=16
 )
@@ -45,8 +48,8 @@ def _death(explainer: Explainer, source: str) -> Finding | None:
     return Finding(
         explainer.name(source).removesuffix(".__code__"),
         "invalidated",
-        actual=f"{dead.name}{dead.definition} was freed",
-        remedy=redefinition_remedy(dead.name),
+        actual=f"{dead.title}{dead.definition} was freed",
+        remedy=redefinition_remedy(dead.title),
         note=STRICT_NOTE if address in known.strict else None,
         stack=known.first_uses.get(address),
     )
@@ -57,7 +60,7 @@ def observe(invalidate: Callable[..., None]) -> Callable[..., None]:
         old = getattr(self, "guard_manager", None)
         # At exit, the finalizers of all live objects run too, and no report follows.
         explainer = explainer_of(old) if threading.main_thread().is_alive() else None
-        kept = None
+        kept, origin = None, old and origin_of(old)
         if explainer and old:
             with harmless:
                 kept = _guards.Report.requirements(old.checker, explainer)
@@ -65,6 +68,7 @@ def observe(invalidate: Callable[..., None]) -> Callable[..., None]:
         if explainer and (stand_in := self.guard_manager) is not old:
             if finding := _death(explainer, obj_str):
                 setattr(stand_in, _DEATH, finding)
+            set_origin(stand_in, origin)
             if kept:
                 _requirements.append((stand_in, kept))
 

@@ -51,6 +51,19 @@ _REWRITES = [
     ]
 ]
 
+_PLAIN_WORDS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"check_type_id\((.*?), <address>\)(?:, type=<class '(.*?)'>)?", r"type(\1) unchanged"),
+        (r"check_obj_id\((.*?), <address>\)(?:, type=.*)?", r"\1 is the same object"),
+        (r"dispatch key set mismatch\..*", "differs in its kind, or in autocast or inference mode"),
+        (r"tensor '(?:L\['(\w+)'\](.*?))'(?= )", r"tensor '\1\2'"),
+        (r" ids == .*", " unchanged"),
+        (r"(?: at |_)<address>(?:_c[\d/]+)?", ""),
+        (r"<address>", "the same object"),
+    ]
+]
+
 
 @functools.lru_cache(maxsize=1 << 14)  # Emptied after each compilation.
 def for_user(text: str) -> str:
@@ -73,3 +86,10 @@ def for_user(text: str) -> str:
 def code_of(part: str) -> str:
     """One of Dynamo's verbose code parts, without its comment."""
     return for_user(part.split("  # ", 1)[0].strip())
+
+
+def without_internals(code: str) -> str:
+    """For a cause: a condition of Dynamo's, with plain words where it has ids and dispatch keys."""
+    for pattern, replacement in _PLAIN_WORDS:
+        code = pattern.sub(replacement, code)
+    return code

@@ -27,6 +27,12 @@ class TensorFacts(NamedTuple):
     sizes: tuple[int | None, ...]
     strides: tuple[int | None, ...]
     keys: Any
+    source: str
+
+
+def thread_keys() -> tuple[Any, Any]:
+    """The dispatch keys that the thread includes, and those that it excludes."""
+    return torch._C._dispatch_tls_local_include_set(), torch._C._dispatch_tls_local_exclude_set()
 
 
 @dataclasses.dataclass
@@ -34,6 +40,7 @@ class Notes:
     """Guards are known by their addresses."""
 
     in_inference_mode: bool = dataclasses.field(default_factory=torch.is_inference_mode_enabled)
+    thread_keys: tuple[Any, Any] = dataclasses.field(default_factory=thread_keys)
     global_state: Any = None
     function_modes: dict[int, str] = dataclasses.field(default_factory=dict)
     identities: dict[int, Identity] = dataclasses.field(default_factory=dict)
@@ -43,6 +50,10 @@ class Notes:
     texts: dict[int, str] = dataclasses.field(default_factory=dict)  # Dynamo's, where needed.
     clauses: dict[str, str] = dataclasses.field(default_factory=dict)  # With their comments.
     cells: dict[str, str] = dataclasses.field(default_factory=dict)  # Their variables by source.
+    inputs: set[str] = dataclasses.field(default_factory=set)  # What the graph loads at each call.
+    symbolic: set[str] = dataclasses.field(default_factory=set)  # Sizes and numbers, by source.
+    constants: dict[int, str] = dataclasses.field(default_factory=dict)  # The sources of integers.
+    metadata: dict[int, str] = dataclasses.field(default_factory=dict)  # Of tensor subclasses.
     strict: set[int] = dataclasses.field(default_factory=set)
 
 
@@ -80,11 +91,11 @@ def object_guarded(target: object, source: str) -> None:
 
 
 def _tensor_facts(args: tuple[Any, ...]) -> TensorFacts:
-    tensor, sizes, strides, _, _, _, kind, keys, *_ = args
+    tensor, sizes, strides, source, _, _, kind, keys, *_ = args
     if tensor.layout is torch.strided and not tensor.is_nested and not sizes:
         sizes, strides = tensor.size(), tensor.stride()
     facts = (tensor.dtype, tensor.device, tensor.requires_grad, tuple(sizes), tuple(strides), keys)
-    return TensorFacts(spelling.class_name(kind), *facts)
+    return TensorFacts(spelling.class_name(kind), *facts, source)
 
 
 # The common sorts of guard, which their own arguments describe. The others need Dynamo's text.
@@ -101,6 +112,21 @@ _PLAIN = {
 }
 
 
+def _note_metadata(notes: Notes, guard: int, check: Any) -> None:
+    """Dynamo's checks of a tensor subclass hold what they expect in a closure."""
+    if type(check) is types.FunctionType and check.__name__ in ("metadata_checker", "guard_fn"):
+        cells = dict(zip(check.__code__.co_freevars, check.__closure__ or (), strict=True))
+        if cell := cells.get("original_metadata") or cells.get("expected"):
+            notes.metadata[guard] = spell_metadata(cell.cell_contents)
+
+
+def spell_metadata(metadata: Any) -> str:
+    """DTensor's own class spells its placements best."""
+    if type(metadata).__module__ == "torch.distributed.tensor._dtensor_spec":
+        return f"{metadata.placements} on {metadata.mesh}, shape {list(metadata.shape)}"
+    return spelling.spell(metadata, depth=3)
+
+
 def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack: Stack) -> None:
     """`args` are those of Dynamo's builder method, which end with its text and the stack."""
     if not (notes := state.notes):
@@ -111,10 +137,15 @@ def leaf_added(guard: int, kind: str, method: str, args: tuple[Any, ...], stack:
         return
     if kind in ("type", "id"):
         notes.first_uses.setdefault(args[0], stack)
+    elif kind == "equals" and type(args[0]) is int and args[-2]:
+        notes.constants[guard] = args[-2][0].partition(" == ")[0]
     elif kind == "global_state":
         notes.global_state = args[0]
     elif method == "add_torch_function_mode_stack_guard":
         notes.function_modes[guard] = spell_modes(args[0])
+    elif method == "add_lambda_guard":
+        with harmless:
+            _note_metadata(notes, guard, args[0])
     if (parts := args[-2]) and kind not in _PLAIN:
         notes.texts[guard] = "\n".join(parts)
 

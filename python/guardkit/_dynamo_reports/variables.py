@@ -14,6 +14,7 @@ from guardkit._dynamo_reports import names
 from guardkit._dynamo_reports.notes import Notes
 
 _PASSED_ON = re.compile(r"\bL\['(fn|args|kwargs)'\](?:\[(\d+)\]|\['(\w+)'\])?")
+_ITEM = re.compile(r"(?<![\w.'\"])(\w+)\[(?:(\d+)|'([^\W\d]\w*)')\]")
 _CELL = re.compile(r"\.__closure__\[\d+\]\.cell_contents")
 
 
@@ -41,6 +42,36 @@ class Wrapped:
             rest = f"[{extra}]"
         # As a whole, the wrapper's tuple and dict are not the function's.
         return f"L[{self._others[local]!r}]{rest}" if rest and self._others[local] else match[0]
+
+
+class Arguments:
+    """Calls the items of a frame's *args and **kwargs what the caller calls them.
+
+    `real` is the code that the frame passes them on to, if it is a decorator's wrapper. `skipped`
+    of that code's parameters are bound already.
+    """
+
+    def __init__(self, code: types.CodeType, real: types.CodeType | None, skipped: int = 0) -> None:
+        _, self._args, kwargs = inspect.getargs(code)
+        self._kwargs = kwargs if real or kwargs == "kwargs" else None
+        self._positional = real.co_varnames[: real.co_argcount] if real else ()
+        self._positional = self._positional[code.co_argcount + skipped :]
+
+    def _item(self, match: re.Match[str]) -> str:
+        local, index, key = match.groups()
+        if local == self._kwargs and key:
+            return key
+        if local == self._args and index and int(index) < len(self._positional):
+            return self._positional[int(index)]
+        return match[0]
+
+    def rename(self, text: str) -> str:
+        """`text` is in the notation of names.for_user."""
+        if text == self._kwargs:
+            return "the keyword arguments"
+        if text == self._args and self._positional:
+            return "the positional arguments"
+        return _ITEM.sub(self._item, text)
 
 
 def _chain(source: Source) -> Iterator[Any]:
@@ -72,6 +103,18 @@ def note_cells(notes: Notes, builder: Any, guards: Iterable[Guard]) -> None:
     for cell in cells:
         for spelling in _spellings(cell, builder):
             notes.cells[names.for_user(spelling)] = cell.freevar_name
+
+
+def note_inputs(notes: Notes, output_graph: Any) -> None:
+    """A graph that was loaded has kept neither its inputs nor its shape environment."""
+    sources = getattr(output_graph, "input_source_to_var", ())
+    numbers = getattr(output_graph, "unspec_variable_map", ())
+    notes.inputs = {*(source.name for source in sources), *numbers}
+    shape_env = getattr(output_graph, "shape_env", None)
+    for symbol, sources in getattr(shape_env, "var_to_sources", {}).items():
+        if shape_env and not shape_env.replace(symbol).is_number:
+            notes.symbolic.update(source.name for source in sources)
+    notes.inputs |= notes.symbolic
 
 
 def rename(text: str, notes: list[Notes], wrapped: Wrapped | None) -> str:

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import json
-import os
 import types
 import typing
 from collections.abc import Callable
@@ -44,7 +43,9 @@ def _reader(kind: Any, name: str) -> Callable[[Any], Any]:
     members = [(field.name, _reader(field.type, field.name), field.default) for field in fields]
     return lambda value: kind(
         *(
-            read(checked(value, dict).get(key, None if default is dataclasses.MISSING else default))
+            read(value.get(key))
+            if key in checked(value, dict) or default is dataclasses.MISSING
+            else default
             for key, read, default in members
         )
     )
@@ -58,18 +59,6 @@ def convert(kind: type[_T], value: object) -> _T:
 
 def to_json(run: Run) -> str:
     return json.dumps({"format": FORMAT, "version": VERSION, **vars(run)}, default=vars) + "\n"
-
-
-def write_atomically(path: Path, text: str) -> None:
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with temporary.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def _number(text: str) -> float:

@@ -26,10 +26,14 @@ class Identity(NamedTuple):
 
     name: str
     definition: str = ""
+    title: str = ""
+    """A better name, for a cause. Stored lists of guards have `name`."""
 
     @classmethod
     def of(cls, target: object) -> "Identity":
-        return cls(spelling.identify(target), spelling.definition(target))
+        return cls(
+            spelling.identify(target), spelling.definition(target), spelling.describe(target)
+        )
 
 
 class _Harmless:

@@ -1,19 +1,68 @@
-"""What has been compiled in this process, and why. All of it is bounded, but for a RunLog."""
+"""What has been compiled in this process, and why. All of it is bounded.
+
+A front-end wraps each compilation in a `Compiling`, and gives `add_miss` each miss that leads to
+none. It holds no lock of its own meanwhile, since the user's callbacks are called from there.
+"""
 
 import collections
 import dataclasses
+import itertools
+import json
+import os
+import pickle
 import threading
+import time
 import weakref
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Protocol
 
-from guardkit._guards import Checker
-from guardkit.reports import CauseCost, Compilation, FunctionSummary, Miss, Summary
+from guardkit._reports import files, listeners
+from guardkit._reports.findings import harmless
+from guardkit.reports import (
+    CauseCost,
+    Compilation,
+    Frame,
+    FunctionSummary,
+    GraphBreak,
+    Guard,
+    Miss,
+    Run,
+    Summary,
+)
 
 _MOST_MISSES = 100
+_MOST_COMPILATIONS = 500
 _MOST_FUNCTIONS = 4096
 _MOST_CAUSES = 64  # Of one function. The cheapest is forgotten.
+_EXPLAINED_FALLBACKS = 10  # Of one function. After these, only the 16th, the 32nd and so on.
 
-Place = tuple[str, str, int]  # A function's name, file and line.
+
+class Place(NamedTuple):
+    """Which function it is, as the members of FunctionSummary with these names say."""
+
+    function: str
+    file: str
+    line: int
+    name: str = ""
+    definition: Frame | None = None
+    graph_break: GraphBreak | None = None
+
+
+_LONG_AGO = Place("Functions that were compiled long ago", "", 0)
+_COUNTS = (
+    *("entries", "hits", "misses", "seconds"),
+    *("recompiles", "eager_fallbacks", "earlier_entries", "forgotten"),
+)
+
+
+def place_of(each: Miss | FunctionSummary) -> Place:
+    return Place(*(getattr(each, member) for member in Place._fields))
+
+
+class _HasHits(Protocol):
+    @property
+    def hits(self) -> int: ...
 
 
 @dataclasses.dataclass
@@ -21,75 +70,248 @@ class Account:
     """The totals of one function."""
 
     entries: int = 0
+    hits: int = 0  # Of the entries that are gone.
     misses: int = 0
     seconds: float = 0.0
+    recompiles: int = 0
+    eager_fallbacks: int = 0
+    earlier_entries: int = 0
+    forgotten: int = 0
     limit: str | None = None
+    caller: Frame | None = None
     causes: dict[str, CauseCost] = dataclasses.field(default_factory=dict)
     left_to_dynamo: set[str] = dataclasses.field(default_factory=set)
-    past_hits: int = 0
     meters: weakref.WeakSet["Meter"] = dataclasses.field(default_factory=weakref.WeakSet)
+
+    def _add_costs(self, costs: Iterable[CauseCost]) -> None:
+        causes = dict(self.causes)
+        for new in costs:
+            old = causes.get(new.cause.topic, CauseCost(new.cause, 0, 0.0))
+            # A remedy that served an earlier occurrence is still worth following.
+            cause = dataclasses.replace(new.cause, remedy=new.cause.remedy or old.cause.remedy)
+            causes[cause.topic] = CauseCost(
+                cause, old.misses + new.misses, old.seconds + new.seconds
+            )
+        ranked = sorted(causes.items(), key=lambda pair: -pair[1].seconds)
+        self.causes = dict(ranked[:_MOST_CAUSES])
 
     def charge(self, miss: Miss) -> None:
         self.misses += 1
-        causes = {cause.topic: cause for cause in reversed(miss.causes)}
-        for topic, cause in reversed(causes.items()):
-            old = self.causes.get(topic, CauseCost(cause, 0, 0.0))
+        self.recompiles += miss.outcome == "recompiled"
+        self.eager_fallbacks += miss.outcome == "eager"
+        self.caller = miss.caller or self.caller
+        if causes := {cause.topic: cause for cause in reversed(miss.causes)}:
             share = miss.seconds / len(causes)
-            self.causes[topic] = CauseCost(cause, old.misses + 1, old.seconds + share)
-        ranked = sorted(self.causes.items(), key=lambda pair: -pair[1].seconds)
-        self.causes = dict(ranked[:_MOST_CAUSES])
+            self._add_costs(CauseCost(cause, 1, share) for cause in reversed(causes.values()))
+
+    def absorb(self, other: FunctionSummary) -> None:
+        for count in _COUNTS:
+            setattr(self, count, getattr(self, count) + getattr(other, count))
+        self.limit, self.caller = other.limit or self.limit, other.caller or self.caller
+        self.left_to_dynamo.update(other.left_to_dynamo)
+        self._add_costs(other.causes)
+
+    def live_hits(self) -> int:
+        return sum(meter.checker.hits for meter in self.meters)
 
     def summarize(self, place: Place) -> FunctionSummary:
-        hits = self.past_hits + sum(meter.checker.hits for meter in self.meters)
-        causes, left = tuple(self.causes.values()), tuple(sorted(self.left_to_dynamo))
+        counts = {count: getattr(self, count) for count in _COUNTS}
+        counts["hits"] += self.live_hits()
         return FunctionSummary(
-            *place, self.entries, hits, self.misses, self.seconds, causes, self.limit, left
+            **place._asdict(),
+            **counts,
+            causes=tuple(self.causes.values()),
+            limit=self.limit,
+            left_to_dynamo=tuple(sorted(self.left_to_dynamo)),
+            caller=self.caller,
         )
 
 
 class Meter:
-    """Counts an entry's hits toward its function. The entry owns it, so it prolongs no life."""
+    """Counts an entry's hits toward its function. The entry owns it, so it prolongs no life.
 
-    def __init__(self, checker: Checker, account: Account) -> None:
-        self.checker, self._account = checker, account
-        account.meters.add(self)
+    `list_guards` gives the entry's guards as JSON. It is slow, and called only for a file.
+    """
+
+    def __init__(self, checker: _HasHits, place: Place, list_guards: Callable[[], str]) -> None:
+        self.checker, self.list_guards = checker, list_guards
+        with lock:
+            self._account = account_of(place)
+            self._account.meters.add(self)
 
     def __del__(self) -> None:
-        self._account.past_hits += self.checker.hits
+        self._account.hits += self.checker.hits
 
 
-@dataclasses.dataclass
-class RunLog:
-    """Every compilation with its guards, for a run that is written to a file."""
+def _pack(value: object) -> bytes:
+    return zlib.compress(pickle.dumps(value), 1)
 
-    began: float
-    on_change: Callable[[], None]
-    compilations: list[Compilation] = dataclasses.field(default_factory=list)
+
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(zlib.decompress(packed))
+
+
+def _listing(meter: Meter | None) -> bytes | None:
+    with harmless:
+        return _pack(meter.list_guards()) if meter else None
+    return None
+
+
+# A Compilation without its guards, the entry's meter, and those guards if they have been listed.
+# They are packed, because a large model's are many small objects, and its layers are alike.
+_Kept = tuple[bytes, weakref.ref[Meter] | None, bytes | None]
+
+
+class Compiling:
+    """One compilation, which a report shows as unfinished until `finish` is called."""
+
+    def __init__(
+        self, place: Place, compile_id: str, caller: Frame | None, miss: Miss | None = None
+    ) -> None:
+        self._place, self._began, self._number = place, time.monotonic(), next(_numbers)
+        times = self._began - _began, 0.0
+        self._record = Compilation(
+            *place[:3], compile_id, *times, "unfinished", miss, (), place.name, caller
+        )
+        packed = _pack((place, self._record))
+        with lock:
+            account_of(place).caller = caller
+            _compilations[self._number] = packed, None, None
+            if len(_compilations) > _MOST_COMPILATIONS:
+                oldest, _ = _unpack(_compilations.pop(next(iter(_compilations)))[0])
+                (_accounts.get(oldest) or account_of(_LONG_AGO)).forgotten += 1
+        _changed()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def finish(self, outcome: str, miss: Miss | None, meter: Meter | None) -> None:
+        """`outcome` is a Compilation's. `meter` is the new entry's, if guardkit checks that."""
+        record = dataclasses.replace(self._record, seconds=self.seconds, outcome=outcome, miss=miss)
+        listing = _listing(meter) if lists_guards_at_once else None
+        kept = _pack((self._place, record)), meter and weakref.ref(meter), listing
+        with lock:
+            if self._number in _compilations:
+                _compilations[self._number] = kept
+            account = account_of(self._place)
+            account.entries += outcome == "compiled"
+            account.seconds += record.seconds
+        if miss:
+            _count(miss)
+        else:
+            _changed()
+
+
+def _compilation(number: int, kept: _Kept) -> Compilation:
+    packed, meter, listing = kept
+    if meter and not listing and (listing := _listing(meter())):
+        with lock:
+            if number in _compilations:
+                _compilations[number] = packed, meter, listing
+    record: Compilation = _unpack(packed)[1]
+    if listing is None:
+        return dataclasses.replace(record, guards_lost=meter is not None)
+    guards = tuple(files.convert(Guard, each) for each in json.loads(_unpack(listing)))
+    return dataclasses.replace(record, guards=guards)
 
 
 lock = threading.RLock()
-recent: collections.deque[Miss] = collections.deque(maxlen=_MOST_MISSES)
-run_log: RunLog | None = None
+os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+
+outcomes: collections.Counter[str] = collections.Counter()  # Of every miss.
+on_change: list[Callable[[bool], None]] = []  # Each is told whether more than a count has changed.
+lists_guards_at_once = False  # So that a file has those of the entries that are dropped, too.
+
+_began = time.monotonic()
 _accounts: dict[Place, Account] = {}
+_numbers = itertools.count()
+_compilations: dict[int, _Kept] = {}
+_recent: collections.deque[Miss] = collections.deque(maxlen=_MOST_MISSES)
+_uncompiled: collections.deque[Miss] = collections.deque(maxlen=_MOST_MISSES)
 
 
 def account_of(place: Place) -> Account:
     """The caller holds `lock`. The function that was compiled longest ago makes room."""
-    account = _accounts[place] = _accounts.pop(place, Account())
+    account = _accounts[place] = _accounts.pop(place, None) or Account()
     if len(_accounts) > _MOST_FUNCTIONS:
-        del _accounts[next(iter(_accounts))]
+        rest = _accounts.pop(_LONG_AGO, None) or Account()
+        while len(_accounts) >= _MOST_FUNCTIONS:
+            oldest = next(iter(_accounts))
+            rest.absorb(_accounts.pop(oldest).summarize(oldest))
+        _accounts[_LONG_AGO] = rest
     return account
 
 
-def misses() -> list[Miss]:
-    """The last 100 calls that no entry matched while guardkit was enabled, oldest first."""
+def _changed(is_news: bool = True) -> None:
+    for callback in on_change:
+        with harmless:
+            callback(is_news)
+
+
+def _count(miss: Miss) -> None:
     with lock:
-        return list(recent)
+        outcomes[miss.outcome] += 1
+        account_of(place_of(miss)).charge(miss)
+        if miss.causes:
+            _recent.append(miss)
+    _changed(bool(miss.causes))
+    listeners.announce(miss)
+
+
+def add_miss(miss: Miss) -> None:
+    """One that led to no compilation. One without causes is counted and announced, and not kept."""
+    if miss.causes:
+        with lock:
+            _uncompiled.append(miss)
+    _count(miss)
+
+
+def wants_causes(place: Place) -> bool:
+    """For the next call that falls back to eager. Explaining each would slow a server down."""
+    with lock:
+        number = account_of(place).eager_fallbacks + 1
+    return number <= _EXPLAINED_FALLBACKS or number.bit_count() == 1 or listeners.want_causes()
+
+
+def start_afresh() -> None:
+    """Forget the past, in a forked child whose parent reports that. Its entries count on."""
+    with lock:
+        for account in _accounts.values():
+            vars(account).update(vars(Account(hits=-account.live_hits(), meters=account.meters)))
+        _compilations.clear()
+        _recent.clear()
+        _uncompiled.clear()
+
+
+def misses() -> list[Miss]:
+    """The last 100 calls that no entry served, and that were explained, oldest first."""
+    with lock:
+        return list(_recent)
+
+
+def _ranked(accounts: dict[Place, Account]) -> tuple[FunctionSummary, ...]:
+    functions = [account.summarize(place) for place, account in list(accounts.items())]
+    functions.sort(key=lambda each: (-sum(cost.seconds for cost in each.causes), -each.seconds))
+    return tuple(each for each in functions if any(getattr(each, count) for count in _COUNTS))
 
 
 def summary() -> Summary:
     """Entries, hits, misses and their causes, for each function that this process compiled."""
     with lock:
-        functions = [account.summarize(place) for place, account in _accounts.items()]
-    functions.sort(key=lambda each: (-sum(cost.seconds for cost in each.causes), -each.seconds))
-    return Summary(tuple(functions))
+        return Summary(_ranked(_accounts))
+
+
+def merge(processes: list[tuple[FunctionSummary, ...]]) -> Summary:
+    accounts: dict[Place, Account] = collections.defaultdict(Account)
+    for functions in processes:
+        for function in functions:
+            accounts[place_of(function)].absorb(function)
+    return Summary(_ranked(accounts), len(processes))
+
+
+def run(command: Iterable[str], rank: int | None) -> Run:
+    with lock:
+        functions, kept, uncompiled = _ranked(_accounts), dict(_compilations), tuple(_uncompiled)
+    compilations = tuple(itertools.starmap(_compilation, kept.items()))
+    return Run(tuple(command), rank, functions, compilations, uncompiled)

@@ -2,6 +2,7 @@
 
 import collections
 import enum
+import functools
 import itertools
 import os
 import sys
@@ -19,6 +20,15 @@ _MOST_BITS = 256
 _PLAIN_MODULES = frozenset({"datetime", "fractions", "pathlib", "pathlib._local", "uuid"})
 _PLAIN_TYPES = (bool, float, complex, types.NoneType, types.EllipsisType)
 _PLAIN_TORCH_TYPES = ("dtype", "device", "layout", "memory_format", "_C.DispatchKeySet")
+_CACHED_FUNCTION = type(functools.cache(len))
+_BUILTIN_MEMBERS: dict[type, str] = {
+    types.MethodDescriptorType: "method",
+    types.ClassMethodDescriptorType: "method",
+    types.WrapperDescriptorType: "method",
+    types.MethodWrapperType: "method",
+    types.GetSetDescriptorType: "attribute",
+    types.MemberDescriptorType: "attribute",
+}
 _BRACKETS: dict[type, str] = {
     list: "[]",
     tuple: "()",
@@ -73,6 +83,29 @@ def identify(value: Any) -> str:
         return f"{class_name(kind)}.{_fields(value).get('_name_')}"
     is_plain = kind in _PLAIN_TYPES or _is_torch(kind, *_PLAIN_TORCH_TYPES)
     return repr(value) if is_plain else f"<{class_name(kind)} object>"
+
+
+def describe(value: Any) -> str:
+    """As `identify`, with the names of more sorts of callable.
+
+    Stored reports are compared by what `identify` says, so that cannot change.
+    """
+    kind = type(value)
+    if kind in _BUILTIN_MEMBERS:
+        return f"{_BUILTIN_MEMBERS[kind]} {value.__qualname__}"
+    if kind in (staticmethod, classmethod):
+        return describe(value.__func__)
+    if kind is property:
+        return describe(value.fget).replace("function", "property", 1)
+    if kind is functools.partial:
+        return f"partial of {describe(value.func)}"
+    if kind is _CACHED_FUNCTION:
+        return describe(value.__wrapped__)
+    if _is_torch(kind, "_ops.OpOverload", "_ops.OpOverloadPacket"):
+        return f"operator {value}"
+    if _module(kind) == "numpy" and kind.__name__ in ("ufunc", "_ArrayFunctionDispatcher"):
+        return f"function numpy.{value.__name__}"
+    return identify(value)
 
 
 def definition(value: Any) -> str:
@@ -160,6 +193,11 @@ def spell(value: Any, depth: int = 2) -> str:
     fields = {k: v for k, v in _fields(value).items() if type(k) is str and k[:1] != "_"}
     shown = _join((f"{k}={spell(v, depth - 1)}" for k, v in fields.items()), len(fields))
     return f"{class_name(kind)}({shown})" if fields else text
+
+
+def spell_for_cause(value: Any) -> str:
+    text = describe(value)
+    return spell(value) if text == identify(value) else text
 
 
 def checksum(value: Any) -> int:

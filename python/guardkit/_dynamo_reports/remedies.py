@@ -1,0 +1,170 @@
+"""What the user can do about a cause. A remedy is offered only where it applies."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+from guardkit._dynamo_reports import arithmetic, functions
+from guardkit._dynamo_reports.notes import Notes, TensorFacts
+from guardkit._reports import explaining, paths
+from guardkit.reports import Cause
+
+_DEPTH = 3  # Of the containers in which a call's tensors are looked for.
+_BREADTH = 256
+_VIEW = re.compile(r"([\w.\[\]']+?)\._base\b")
+_LEARNING_RATE = re.compile(r".*param_groups\[[\d*]+\]\['lr'\]")
+_SIZE_ASPECTS = ("shape", "strides", "condition")
+_STATIC_CACHE = (
+    'the key-value cache grows at each step: give generate() cache_implementation="static"'
+)
+
+# Words a remedy, given the cause and the notes of the entry that the miss led to.
+_Wording = Callable[[Cause, Notes | None], str | None]
+
+
+def _tensors_in(value: object, depth: int) -> Iterator[int]:
+    """Their addresses. This runs none of the user's code."""
+    kind = type(value)
+    if issubclass(kind, torch.Tensor):
+        yield id(value)
+    elif depth and not issubclass(kind, torch.nn.Module):
+        base: Any = next((each for each in (dict, list, tuple) if issubclass(kind, each)), None)
+        if base is None:
+            has_dict = kind.__dictoffset__ and not issubclass(kind, type)
+            parts = object.__getattribute__(value, "__dict__").values() if has_dict else ()
+        else:
+            parts = dict.values(value) if base is dict else base.__iter__(value)  # type: ignore[arg-type]
+        for _, part in zip(range(_BREADTH), list(parts), strict=False):
+            yield from _tensors_in(part, depth - 1)
+
+
+def _short_batch(size: object) -> str:
+    return f"if this is a short last batch, give the DataLoader drop_last=True, or pad it to {size}"
+
+
+def _never_dynamic(name: str, dim: int) -> str:
+    return f"sizes 0 and 1 are never dynamic: pad dimension {dim} of {name} to at least 2"
+
+
+class Advisor:
+    """Knows how one call was made.
+
+    A remedy can depend on the entry that the miss leads to. So while the guards are walked, a
+    finding gets only a ticket in place of its remedy, which `advise` later exchanges for the words.
+    """
+
+    def __init__(self, function: functions.Function, scope: dict[str, Any]) -> None:
+        self._function, self._wordings = function, dict[str, _Wording]()
+        # For the notes of each entry, by address: the sizes and numbers on which it failed.
+        self.static_misfits: dict[int, set[str]] = {}
+        self._grows_dynamic = bool(torch._dynamo.config.automatic_dynamic_shapes)
+        frames = explaining.callers()
+        calls = [frame.f_locals for frame in frames if functions.is_compile_wrapper(frame)]
+        given = [calls[-1].get(name) for name in ("args", "kwargs")] if calls else [scope]
+        self._inputs = {address for each in given for address in _tensors_in(each, _DEPTH + 1)}
+        self._keywords = given[-1] if calls else {}
+        self._is_generating = any(
+            frame.f_code.co_name == "generate"
+            and str(frame.f_globals.get("__name__")).startswith("transformers.")
+            for frame in frames
+        )
+        cache = type((self._keywords or {}).get("past_key_values"))
+        self._has_growing_cache = cache.__name__ in ("DynamicCache", "EncoderDecoderCache")
+
+    def _ticket(self, wording: _Wording) -> str:
+        ticket = f"ticket {len(self._wordings)}"
+        self._wordings[ticket] = wording
+        return ticket
+
+    def misfit(self, notes: Notes, source: str) -> None:
+        self.static_misfits.setdefault(id(notes), set()).add(source)
+
+    def _is_reachable(self, name: str, tensor: torch.Tensor) -> bool:
+        """Whether the user has it in hand before the call: as an input, or in their own model."""
+        place = self._function.place
+        is_own = place.definition and not paths.is_library(place.definition.file)
+        return id(tensor) in self._inputs or bool(is_own and name.startswith("self."))
+
+    def for_shape(
+        self, name: str, facts: TensorFacts, tensor: torch.Tensor, dims: list[int]
+    ) -> str:
+        """`dims` are those whose sizes do not fit."""
+        sizes, is_reachable = tuple(tensor.size()), self._is_reachable(name, tensor)
+        is_parameter, is_input = isinstance(tensor, torch.nn.Parameter), id(tensor) in self._inputs
+        is_short = is_input and dims[0] == 0 and sizes[0] < (facts.sizes[0] or 0)
+        small = [dim for dim in dims if {sizes[dim], facts.sizes[dim]} & {0, 1}]
+        varying = [
+            dim
+            for dim, size in enumerate(facts.sizes)
+            if (size is None or dim in dims) and dim not in small
+        ]
+
+        def dynamic(name: str, which: list[int], new: Notes | None) -> str:
+            asked = {f"{facts.source}.size()[{dim}]" for dim in which}
+            is_tried = new and new.tensors and self._grows_dynamic and is_input
+            if is_tried and new and not asked <= new.symbolic:
+                return f"the code depends on the exact size: pad {name} to one shape"
+            if not is_reachable:
+                return "give torch.compile dynamic=True"
+            these = "this dimension" if len(which) == 1 else "these dimensions"
+            argument = which[0] if len(which) == 1 else which
+            return (
+                f"mark {these} dynamic, with torch._dynamo.mark_dynamic({name}, {argument})"
+                " before the first call"
+            )
+
+        def word(cause: Cause, new: Notes | None) -> str | None:
+            name = self._function.arguments.rename(cause.source)
+            if is_parameter:
+                return (
+                    "the shapes of parameters are static, unless you set"
+                    " torch._dynamo.config.force_parameter_static_shapes = False"
+                    " and give torch.compile dynamic=True"
+                )
+            if is_short and (others := [dim for dim in varying if dim]):
+                return f"{_short_batch(facts.sizes[0])}; and {dynamic(name, others, new)}"
+            if is_short:
+                otherwise = f"; or else {dynamic(name, varying, new)}" if varying else ""
+                return _short_batch(facts.sizes[0]) + otherwise
+            if small:
+                return _never_dynamic(name, small[0]) if is_reachable else None
+            return dynamic(name, varying, new)
+
+        return self._ticket(word)
+
+    def for_strides(self, name: str, tensor: torch.Tensor) -> str | None:
+        if not self._is_reachable(name, tensor):
+            return None
+        return "pass it in one memory layout, as .contiguous() gives"
+
+    def for_small_size(self, name: str, dim: int) -> str:
+        name = self._function.arguments.rename(name)
+        return _short_batch("the full size") if dim == 0 else _never_dynamic(name, dim)
+
+    def for_number(self, kind: type) -> str:
+        def word(cause: Cause, _: Notes | None) -> str | None:
+            if _LEARNING_RATE.fullmatch(cause.pattern):
+                return "give the optimizer its learning rate as a tensor: lr=torch.tensor(...)"
+            if arithmetic.is_only_use(self._function.arguments.rename(cause.source), kind, cause):
+                return "if it keeps changing, as a counter or a schedule does, make it a tensor"
+            return None
+
+        return self._ticket(word)
+
+    def advise(self, cause: Cause, new: Notes | None) -> Cause:
+        remedy, note = cause.remedy, cause.note
+        if remedy in self._wordings:
+            remedy = self._wordings[remedy](cause, new)
+        named = f"{cause.name} {cause.expected if cause.aspect == 'condition' else ''}"
+        if self._is_generating and "past_key_values" in named:
+            remedy = _STATIC_CACHE if self._has_growing_cache else None
+        elif self._is_generating and cause.aspect in _SIZE_ASPECTS:
+            remedy = None  # generate() makes these tensors, and compiles the prompt apart.
+        elif view := _VIEW.search(named):
+            note = note or f"{view[1]} is a view, and _base is the tensor that it is a part of"
+            is_input = self._function.place.graph_break is None
+            remedy = f"pass a copy of its own: {view[1]}.clone()" if is_input else None
+        return dataclasses.replace(cause, remedy=remedy, note=note)
