@@ -11,8 +11,27 @@ struct gk_requirements {
     gk_findings findings; /* Sorted, and without a host. */
 };
 
+/* As strcmp(), but with numbers in their order: layers[9] comes before layers[10]. */
+static int compare_names(const char *a, const char *b) {
+    static const char digits[] = "0123456789";
+    for (;;) {
+        size_t length = strspn(a, digits);
+        size_t other_length = strspn(b, digits);
+        if (length && other_length && length != other_length) {
+            return length < other_length ? -1 : 1;
+        }
+        length = length && other_length ? length : 1;
+        int order = strncmp(a, b, length);
+        if (order || !*a) {
+            return order;
+        }
+        a += length;
+        b += length;
+    }
+}
+
 static int compare_topics(const gk_finding *a, const gk_finding *b) {
-    int order = strverscmp(a->subject, b->subject);
+    int order = compare_names(a->subject, b->subject);
     return order ? order : gk_compare_texts(a->aspect, b->aspect);
 }
 

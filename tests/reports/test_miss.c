@@ -159,6 +159,16 @@ Test(miss, the_diff_shows_what_was_added_dropped_and_changed) {
     cr_assert(gk_miss_change(rig.miss, 2) && !gk_miss_change(rig.miss, 3));
 }
 
+Test(miss, the_diff_puts_numbers_in_their_order) {
+    expect(slot("x10.a", 0), gk_value_int(1));
+    expect(slot("x9.b", 1), gk_value_int(1));
+    expect(slot("x.c", 2), gk_value_int(1));
+    compile();
+    explain();
+    ASSERT_OK(gk_miss_compare(rig.miss, rig.entries[0].checks, compile(), NULL));
+    ASSERT_MENTIONS(format(GK_REPORT_TEXT), "    - x.c: 1\n    - x9.b: 1\n    - x10.a: 1\n");
+}
+
 Test(miss, requirements_give_the_diff_of_checks_that_are_gone) {
     gk_requirements *before = NULL;
     expect(slot("kept", 20), gk_value_int(0));
