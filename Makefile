@@ -29,7 +29,8 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = $(FIXED_ADDRESSES) ctest --output-on-failure --parallel 2 --timeout 300
 
 # $(call configure,FOLDER,OPTIONS) and $(call build,FOLDER,OPTIONS,TARGET) work in build/FOLDER.
-configure = cmake -S . -B build/$1 -GNinja --log-level=WARNING $2
+# Programs here link the static library, and the shared one would compile every file again.
+configure = cmake -S . -B build/$1 -GNinja --log-level=WARNING -DGUARDKIT_SHARED_LIBRARY=OFF $2
 build = $(call configure,$1,$2) && cmake --build build/$1 --target $(or $3,all)
 comma := ,
 

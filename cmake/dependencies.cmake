@@ -24,7 +24,8 @@ guardkit_require("${DLPACK_INCLUDE_DIR}" dlpack/dlpack.h libdlpack-dev)
 
 # Plain paths and names, not imported targets, so that the installed package can repeat them.
 set(GUARDKIT_LIBRARIES
-    ${libffi_LINK_LIBRARIES} ${libxxhash_LINK_LIBRARIES} ${jansson_LINK_LIBRARIES} pthread m dl)
+    ${libffi_LINK_LIBRARIES} ${libxxhash_LINK_LIBRARIES} ${jansson_LINK_LIBRARIES} pthread m
+    ${CMAKE_DL_LIBS})
 include_directories(SYSTEM ${libffi_INCLUDE_DIRS} ${libxxhash_INCLUDE_DIRS} ${jansson_INCLUDE_DIRS}
                     ${UTHASH_INCLUDE_DIR} ${DLPACK_INCLUDE_DIR})
 
@@ -38,4 +39,8 @@ if(gcc_folder AND EXISTS "${gcc_folder}/include/backtrace.h")
   include_directories(SYSTEM ${PROJECT_BINARY_DIR}/libbacktrace)
   add_compile_definitions(GK_HAVE_LIBBACKTRACE)
   list(PREPEND GUARDKIT_LIBRARIES backtrace)
+  # It is an archive, whose symbols would be exported by whatever shared object takes them in.
+  if(NOT APPLE)
+    list(PREPEND GUARDKIT_LIBRARIES -Wl,--exclude-libs,libbacktrace.a)
+  endif()
 endif()

@@ -2,9 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/guardkit)
-set_target_properties(guardkit_shared PROPERTIES EXPORT_NAME guardkit)
-set_target_properties(guardkit_static PROPERTIES EXPORT_NAME static)
-install(TARGETS guardkit_shared guardkit_static EXPORT guardkit)
+install(TARGETS ${guardkit_targets} EXPORT guardkit)
 install(DIRECTORY include/guardkit TYPE INCLUDE)
 install(EXPORT guardkit NAMESPACE guardkit:: FILE guardkitConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(guardkitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
@@ -12,7 +10,7 @@ install(FILES ${PROJECT_BINARY_DIR}/guardkitConfigVersion.cmake DESTINATION ${pa
 
 file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(TRANSFORM GUARDKIT_LIBRARIES PREPEND -l REGEX "^[^/]" OUTPUT_VARIABLE pc_private_libraries)
+list(TRANSFORM GUARDKIT_LIBRARIES PREPEND -l REGEX "^[^/-]" OUTPUT_VARIABLE pc_private_libraries)
 list(JOIN pc_private_libraries " " pc_private_libraries)
 configure_file(cmake/guardkit.pc.in guardkit.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/guardkit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

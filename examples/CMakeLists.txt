@@ -1,5 +1,5 @@
 # Each C file is a program over the public API alone, and is run as a test.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+guardkit_find_programs(sources *.c)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(example_${name} ${source})

@@ -35,6 +35,8 @@ INNER_ROOMS = {
 }
 HOSTS = ["python", "examples"]
 CONFINED_HEADERS = {"jansson.h": "reports", "Python.h": "python"}
+# Without sharing/, the library needs only POSIX.
+LINUX_HEADER = re.compile(r"(linux|asm|sys)/(?!(stat|types|time|mman|resource|wait)\.h)")
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 DECLARATION = re.compile(r"^GK_API[^;]*?\b(gk_\w+)\(", re.MULTILINE)
@@ -83,6 +85,8 @@ def is_within(header: Path, usable: set[str]) -> bool:
 def may_include(file: Path, name: str, header: Path | None) -> bool:
     folder = folder_of(file)
     if header is None:
+        if LINUX_HEADER.match(name):
+            return folder == "sharing" or folder in HOSTS
         return CONFINED_HEADERS.get(name, folder) == folder
     if folder in HOSTS:
         return header.is_relative_to(PUBLIC) or folder_of(header) == folder

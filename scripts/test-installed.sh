@@ -17,3 +17,15 @@ for project in tests/installed/CMakeLists.txt examples/*/CMakeLists.txt; do
     cmake --build "$work/users/$folder"
     (cd "$work/users/$folder" && ctest --output-on-failure --no-tests=error --parallel 2)
 done
+
+# The build without sharing is whole by itself, and has none of sharing's functions.
+lean=$work/without-sharing
+cmake -S . -B "$lean" -GNinja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DGUARDKIT_SHARING=OFF
+cmake --build "$lean" --target guardkit_shared
+if nm --dynamic "$lean/libguardkit.so" | grep -E 'gk_(sharing|message|replicate)|memfd|dlopen'; then
+    echo "The build without sharing has these symbols." >&2
+    exit 1
+fi
+cc -Iinclude examples/first_guards.c "$lean/libguardkit.so" -Wl,--no-allow-shlib-undefined \
+    -o "$lean/first_guards"
+LD_LIBRARY_PATH=$lean "$lean/first_guards"

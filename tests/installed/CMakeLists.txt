@@ -44,6 +44,22 @@ add_consumer(links_static consumer.c ${whole_archive} guardkit::static)
 add_consumer(links_static_by_pkg_config consumer.c ${whole_archive} ${pc_STATIC_LDFLAGS})
 target_include_directories(links_static_by_pkg_config PRIVATE ${pc_STATIC_INCLUDE_DIRS})
 
+# A plugin shows none of the static library's symbols, so two with different versions cannot clash.
+function(add_plugin name)
+  add_library(${name} MODULE consumer.c)
+  target_link_libraries(${name} PRIVATE ${whole_archive} ${ARGN})
+  target_include_directories(${name} PRIVATE ${include_folder})
+  add_test(NAME ${name}_exports_only_its_own
+           COMMAND ${CMAKE_NM} --dynamic --defined-only $<TARGET_FILE:${name}>)
+  set_tests_properties(${name}_exports_only_its_own PROPERTIES
+                       PASS_REGULAR_EXPRESSION "^[0-9a-f]+ T main\n$")
+endfunction()
+
+add_plugin(plugin guardkit::static)
+set(static_dependencies ${pc_STATIC_LDFLAGS})
+list(REMOVE_ITEM static_dependencies -lguardkit)
+add_plugin(plugin_by_pkg_config ${static_dependencies})
+
 add_test(NAME exports_just_the_public_api
          COMMAND ${PROJECT_SOURCE_DIR}/check-symbols.sh ${include_folder}
                  $<TARGET_FILE:guardkit::guardkit> $<TARGET_FILE:guardkit::static>)
