@@ -2,6 +2,7 @@
 
 #include "base/runtime.h"
 #include "guards/guard.h"
+#include "guards/impossible.h"
 #include "guards/operands.h"
 
 gk_runtime *gk_first_source_runtime(gk_source *const *sources, size_t count, gk_error *err) {
@@ -27,14 +28,14 @@ gk_status gk_guard_over(const gk_guard_type *type, gk_source *const *sources, si
     return gk_guard_create(&spec, out, err);
 }
 
-gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard,
-                                   const gk_predicate *predicate, size_t first_arg, gk_error *err) {
-    return gk_builder_require_predicate(builder, predicate, gk_guard_sources(guard),
-                                        guard->source_count, guard->args + first_arg,
-                                        guard->arg_count - first_arg, err);
+gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard, gk_check_kind kind,
+                                   gk_error *err) {
+    return gk_builder_require(builder, kind, gk_guard_sources(guard), guard->source_count,
+                              guard->args, guard->arg_count, err);
 }
 
-/* A spec can give these types any operands, and one that is ignored would weaken the guard. */
+/* These types are public, so a gk_guard_spec can give them any arguments and sources. Ignoring
+ * one would check less than the host meant to. */
 static gk_status expect_operands(const gk_guard *guard, size_t arg_count, bool has_others,
                                  gk_error *err) {
     if (guard->arg_count != arg_count) {
@@ -77,12 +78,14 @@ static gk_status create_distinct(gk_builder *builder, gk_guard *guard, gk_error 
     if (status != GK_OK) {
         return status;
     }
-    return gk_builder_require_distinct(builder, gk_guard_sources(guard), guard->source_count, err);
+    return gk_builder_require_bound(builder, guard, GK_CHECK_DISTINCT, err);
 }
 
 /* The first argument is the predicate, and the rest are its own. */
 static gk_status create_predicate(gk_builder *builder, gk_guard *guard, gk_error *err) {
-    return gk_builder_require_bound(builder, guard, guard->args[0].as.pointer, 1, err);
+    return gk_builder_require_predicate(builder, guard->args[0].as.pointer, gk_guard_sources(guard),
+                                        guard->source_count, guard->args + 1, guard->arg_count - 1,
+                                        err);
 }
 
 const gk_guard_type gk_guard_type_present = GK_BUILTIN_TYPE("present", create_present, 0);
@@ -98,6 +101,9 @@ gk_status gk_guard_present(gk_source *source, gk_guard **out, gk_error *err) {
 }
 
 gk_status gk_guard_identical(gk_source *source, gk_value expected, gk_guard **out, gk_error *err) {
+    if (source && gk_refuse_impossible_value(source, expected, err) != GK_OK) {
+        return GK_ERR_ARGUMENT;
+    }
     return gk_guard_over(&gk_guard_type_identical, &source, 1, &expected, 1, out, err);
 }
 

@@ -1,7 +1,9 @@
-/* What the built-in guards share. All that one means is in its sources and bound arguments, in a
- * canonical form, which is what makes those of one meaning equal. */
+/* Helpers for the built-in guards. Each puts all that it requires into its sources and arguments,
+ * always in the same form, so two that require the same thing are equal. */
 #ifndef GK_GUARDS_BUILTIN_GUARDS_H
 #define GK_GUARDS_BUILTIN_GUARDS_H
+
+#include "guards/check.h"
 
 #include <guardkit/builtin_guards.h>
 
@@ -16,9 +18,8 @@ GK_NODISCARD gk_status gk_guard_over(const gk_guard_type *type, gk_source *const
                                      size_t source_count, const gk_value *args, size_t arg_count,
                                      gk_guard **out, gk_error *err);
 
-/* Require `predicate` of the guard's sources, with its arguments from `first_arg` on. */
+/* Add a check of `kind` that has the sources and the arguments of `guard`. */
 GK_NODISCARD gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard,
-                                                const gk_predicate *predicate, size_t first_arg,
-                                                gk_error *err);
+                                                gk_check_kind kind, gk_error *err);
 
 #endif

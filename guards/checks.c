@@ -1,9 +1,11 @@
 #include "guards/checks.h"
 
+#include "base/callback.h"
 #include "base/runtime.h"
 #include "guards/guard_set.h"
 #include "guards/guard_text.h"
 #include "guards/operands.h"
+#include "guards/order.h"
 
 static gk_status lower(gk_builder *builder, gk_guard *guard, const gk_checks_options *options,
                        gk_error *err) {
@@ -16,49 +18,31 @@ static gk_status lower(gk_builder *builder, gk_guard *guard, const gk_checks_opt
     builder->guard = guard;
     builder->context =
         space == GK_NAMESPACE_LOCAL ? options->local_context : options->global_context;
-    status = gk_guard_get_type(guard)->create(builder, guard, err);
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    status = gk_guard_get_type(guard)->create(builder, guard, lent);
     if (status != GK_OK) {
-        gk_guard_blame(guard, status, err);
+        gk_guard_blame(guard, status, lent);
+    }
+    gk_error_take_back(err, lent, status != GK_OK);
+    return status;
+}
+
+static gk_status order_checks(gk_checks *checks, gk_error *err) {
+    size_t prelude_count = 0;
+    gk_status status = gk_checks_order(checks, &prelude_count, err);
+    if (status == GK_OK && prelude_count > 0) {
+        checks->prelude = gk_prelude_create(checks, prelude_count, err);
+        status = checks->prelude ? GK_OK : GK_ERR_NO_MEMORY;
     }
     return status;
 }
 
-/* A base's checks come before its tags', and those before its other children's. */
-static size_t rank_of(const gk_check *check, size_t late_rank) {
-    if (gk_check_is_late(check)) {
-        return late_rank;
-    }
-    const gk_source *source = check->sources[0];
-    return 2 * gk_source_depth(source) + (gk_source_flags(source) & GK_SOURCE_IS_TAG ? 0 : 1);
-}
-
-/* Sort by rank, keeping the order of building within each. */
-static gk_status order_checks(gk_checks *checks, gk_error *err) {
-    size_t late_rank = 0;
-    for (size_t i = 0; i < checks->count; i++) {
-        size_t rank = rank_of(&checks->items[i], 0);
-        late_rank = rank < late_rank ? late_rank : rank + 1;
-    }
-    checks->order = gk_allocate(checks->runtime, checks->count, sizeof *checks->order, err);
-    uint32_t *starts = gk_allocate(checks->runtime, late_rank + 2, sizeof *starts, err);
-    bool allocated = checks->order && starts;
-    if (allocated) {
-        for (size_t i = 0; i < checks->count; i++) {
-            starts[rank_of(&checks->items[i], late_rank) + 1]++;
-        }
-        for (size_t rank = 0; rank < late_rank; rank++) {
-            starts[rank + 1] += starts[rank];
-        }
-        for (size_t i = 0; i < checks->count; i++) {
-            checks->order[starts[rank_of(&checks->items[i], late_rank)]++] = (uint32_t)i;
-        }
-    }
-    gk_free(checks->runtime, starts);
-    return allocated ? GK_OK : GK_ERR_NO_MEMORY;
-}
-
 gk_status gk_checks_create_with(const gk_guard_set *set, const gk_checks_options *options,
                                 gk_checks **out, gk_error *err) {
+    if (!set) {
+        return gk_guard_set_refuse_null(err);
+    }
     gk_checks_options given;
     gk_status status = gk_read_sized(&given, sizeof given, options, "gk_checks_options", err);
     if (status != GK_OK) {
@@ -121,6 +105,7 @@ void gk_checks_release(gk_checks *checks) {
     }
     gk_free(runtime, checks->items);
     gk_free(runtime, checks->order);
+    gk_prelude_destroy(checks->prelude);
     gk_free(runtime, checks);
 }
 

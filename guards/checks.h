@@ -2,7 +2,7 @@
 #ifndef GK_GUARDS_CHECKS_H
 #define GK_GUARDS_CHECKS_H
 
-#include "guards/check.h"
+#include "guards/prelude.h"
 
 #include <stdatomic.h>
 
@@ -23,7 +23,8 @@ struct gk_checks {
     gk_runtime *runtime;
     gk_check *items;
     size_t count;
-    uint32_t *order; /* The indices of the items, as the reference evaluator runs them. */
+    uint32_t *order;     /* The indices of the items, in the order of order.h. */
+    gk_prelude *prelude; /* NULL if there is none. */
     gk_check_block *blocks;
     size_t guard_count;
     gk_guard *guards[];

@@ -1,5 +1,6 @@
 #include "guards/export.h"
 
+#include "base/callback.h"
 #include "base/intern.h"
 #include "guards/guard.h"
 
@@ -86,8 +87,10 @@ static gk_status prepare(const gk_runtime *runtime, gk_weak_ref *place, const gk
                                 "a guarded class or object needs a weak type with every callback");
         }
         made.type = type;
-        gk_status status = type->create(runtime->options.host, target, &made.handle, err);
-        if (status != GK_OK) {
+        gk_error spare;
+        gk_error *lent = gk_error_lend(err, &spare);
+        gk_status status = type->create(runtime->options.host, target, &made.handle, lent);
+        if (gk_callback_result(status, "making a weak reference", err, lent) != GK_OK) {
             return status;
         }
     }

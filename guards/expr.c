@@ -2,6 +2,7 @@
 
 #include "base/runtime.h"
 #include "guards/operands.h"
+#include "sources/field.h"
 
 static const uint8_t arities[] = {
 #define GK_ROW(name, arity, spelling) arity,
@@ -76,10 +77,39 @@ gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec, gk_err
     return validate(copy->nodes, copy->node_count, copy->source_count, err);
 }
 
+/* The tag of an operand node: the kinds of value whose bits it reads as an unsigned number. */
+enum { READS_UNSIGNED = 1 << 0, READS_ADDRESS = 1 << 1 };
+
+void gk_expr_mark_operands(gk_expr_node *nodes, size_t count, gk_source *const *sources,
+                           bool has_fallback) {
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i].op != GK_EXPR_OPERAND) {
+            continue;
+        }
+        const gk_source *source = sources[nodes[i].value.as.integer];
+        /* A pointer from a host's own load may be a boxed number, whose address says nothing. */
+        bool is_plain_pointer = gk_source_is_field_of(source, GK_FIELD_POINTER) ||
+                                gk_source_step(source)->type == &gk_source_type_scope;
+        bool is_converted = i + 1 < count && nodes[i + 1].op == GK_EXPR_UNSIGNED;
+        nodes[i].value.tag =
+            (gk_source_is_field_of(source, GK_FIELD_U64) ? READS_UNSIGNED : 0) |
+            (is_converted || (is_plain_pointer && !has_fallback) ? READS_ADDRESS : 0);
+    }
+}
+
 // NOLINTBEGIN(clang-analyzer-core.*): validation has shown that every operand was pushed.
 
-static gk_value leaf_of(const gk_expr_node *node, const gk_value *operands) {
-    return node->op == GK_EXPR_OPERAND ? operands[node->value.as.integer] : node->value;
+static inline gk_number leaf_of(const gk_expr_node *node, const gk_value *operands) {
+    if (node->op != GK_EXPR_OPERAND) {
+        return number_from(node->value);
+    }
+    gk_value value = operands[node->value.as.integer];
+    uint32_t reads = node->value.tag;
+    if (reads && ((value.kind == GK_VALUE_INT && (reads & READS_UNSIGNED)) ||
+                  (value.kind == GK_VALUE_POINTER && (reads & READS_ADDRESS)))) {
+        return gk_number_unsigned(value.as.bits);
+    }
+    return number_from(value);
 }
 
 gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands) {
@@ -90,7 +120,7 @@ gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_val
         depth -= arity;
         gk_number *at = &stack[depth++];
         if (arity == 0) {
-            *at = number_from(leaf_of(node, operands));
+            *at = leaf_of(node, operands);
         } else if (arity == 1) {
             *at = gk_number_unary(node->op, *at);
         } else if (arity == 2) {
@@ -162,12 +192,12 @@ gk_integer_result gk_expr_try_integers(const gk_expr_node *nodes, size_t count,
     int64_t top = 0;
     for (const gk_expr_node *node = nodes; node < nodes + count; node++) {
         if (node->op <= GK_EXPR_OPERAND) {
-            gk_value leaf = leaf_of(node, operands);
-            if (leaf.kind != GK_VALUE_INT && leaf.kind != GK_VALUE_BOOL) {
+            gk_number leaf = leaf_of(node, operands);
+            if (leaf.kind > GK_NUMBER_INT) {
                 return (gk_integer_result){0};
             }
             *end++ = top;
-            top = leaf.as.integer;
+            top = leaf.integer;
         } else if (node->op == GK_EXPR_NOT) {
             top = !top;
         } else if (!combine_integers(node->op, *--end, &top)) {

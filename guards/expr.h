@@ -13,6 +13,11 @@ unsigned gk_expr_arity(gk_expr_op op);
 GK_NODISCARD gk_status gk_expr_spec_read(gk_expr_spec *copy, const gk_expr_spec *spec,
                                          gk_error *err);
 
+/* Note in each operand node whether its source gives an unsigned integer or an address, which the
+ * value alone does not say. `nodes` are valid, and are the caller's own copy. */
+void gk_expr_mark_operands(gk_expr_node *nodes, size_t count, gk_source *const *sources,
+                           bool has_fallback);
+
 /* The value of a valid expression. Never allocates. */
 gk_number gk_expr_evaluate(const gk_expr_node *nodes, size_t count, const gk_value *operands);
 

@@ -32,7 +32,7 @@ static inline bool is_sought_member(const void *context, uint32_t index) {
 }
 
 gk_guard *gk_guard_set_find(const gk_guard_set *set, const gk_guard *guard) {
-    if (set->size == 0) {
+    if (gk_guard_set_size(set) == 0) {
         return NULL;
     }
     const gk_hash_slot *slot =
@@ -112,6 +112,12 @@ gk_status gk_guard_set_move(gk_guard_set *set, gk_change *state, gk_error *err) 
 
 /* The set */
 
+gk_status gk_guard_set_refuse_null(gk_error *err) {
+    return gk_error_set(err, GK_ERR_ARGUMENT,
+                        "the set is NULL, as an empty diff is, which can only be read; make one "
+                        "with gk_guard_set_create()");
+}
+
 gk_status gk_guard_set_create(gk_runtime *runtime, gk_guard_set **out, gk_error *err) {
     gk_guard_set *set = gk_allocate(runtime, 1, sizeof *set, err);
     if (!set) {
@@ -123,6 +129,9 @@ gk_status gk_guard_set_create(gk_runtime *runtime, gk_guard_set **out, gk_error 
 }
 
 void gk_guard_set_clear(gk_guard_set *set) {
+    if (!set) {
+        return;
+    }
     gk_change *former = gk_guard_set_state(set);
     gk_free(set->runtime, set->entries);
     gk_hash_index_clear(set->runtime, &set->members);
@@ -138,15 +147,15 @@ void gk_guard_set_destroy(gk_guard_set *set) {
 }
 
 size_t gk_guard_set_size(const gk_guard_set *set) {
-    return set->size;
+    return set ? set->size : 0;
 }
 
 uint64_t gk_guard_set_fingerprint(const gk_guard_set *set) {
-    return set->fingerprint;
+    return set ? set->fingerprint : 0;
 }
 
 gk_guard *gk_guard_set_next(const gk_guard_set *set, size_t *cursor) {
-    while (*cursor < set->length) {
+    while (set && *cursor < set->length) {
         gk_guard *member = set->entries[(*cursor)++].member;
         if (member) {
             return member;
@@ -164,14 +173,18 @@ gk_guard *gk_guard_set_next_of(const gk_guard_set *set, const gk_source *source,
 }
 
 bool gk_guard_set_equal(const gk_guard_set *a, const gk_guard_set *b) {
-    bool equal = a->size == b->size && a->fingerprint == b->fingerprint;
-    for (size_t i = 0; equal && i < a->length; i++) {
+    bool equal = gk_guard_set_size(a) == gk_guard_set_size(b) &&
+                 gk_guard_set_fingerprint(a) == gk_guard_set_fingerprint(b);
+    for (size_t i = 0; equal && a && i < a->length; i++) {
         equal = !a->entries[i].member || gk_guard_set_find(b, a->entries[i].member);
     }
     return equal;
 }
 
 gk_status gk_guard_set_add(gk_guard_set *set, gk_guard *guard, gk_error *err) {
+    if (!set) {
+        return gk_guard_set_refuse_null(err);
+    }
     if (gk_guard_runtime(guard) != set->runtime) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "the guard belongs to another runtime");
     }
@@ -192,13 +205,13 @@ gk_status gk_guard_set_add(gk_guard_set *set, gk_guard *guard, gk_error *err) {
     return GK_OK;
 }
 
-/* Add the members of `other` that `except`, which may be NULL, lacks. */
+/* Add the members of `other` that `except` lacks. Either may be NULL. */
 static gk_status add_members(gk_guard_set *set, const gk_guard_set *other,
                              const gk_guard_set *except, gk_error *err) {
     gk_status status = GK_OK;
-    for (size_t i = 0; status == GK_OK && i < other->length; i++) {
+    for (size_t i = 0; status == GK_OK && other && i < other->length; i++) {
         gk_guard *guard = other->entries[i].member;
-        if (guard && !(except && gk_guard_set_find(except, guard))) {
+        if (guard && !gk_guard_set_find(except, guard)) {
             status = gk_guard_set_add(set, guard, err);
         }
     }
@@ -207,6 +220,9 @@ static gk_status add_members(gk_guard_set *set, const gk_guard_set *other,
 
 gk_status gk_guard_set_add_all(gk_guard_set *set, const gk_guard_set *const *others, size_t count,
                                gk_error *err) {
+    if (!set) {
+        return gk_guard_set_refuse_null(err);
+    }
     gk_change *before = gk_guard_set_state(set);
     gk_status status = GK_OK;
     for (size_t i = 0; status == GK_OK && i < count; i++) {
@@ -221,7 +237,7 @@ gk_status gk_guard_set_add_all(gk_guard_set *set, const gk_guard_set *const *oth
 gk_status gk_guard_set_difference(const gk_guard_set *a, const gk_guard_set *b, gk_guard_set **out,
                                   gk_error *err) {
     gk_guard_set *difference = NULL;
-    gk_status status = gk_guard_set_create(a->runtime, &difference, err);
+    gk_status status = a || b ? gk_guard_set_create((a ? a : b)->runtime, &difference, err) : GK_OK;
     if (status == GK_OK) {
         status = add_members(difference, a, b, err);
     }
@@ -268,6 +284,9 @@ static gk_change *rewrite_unshared(gk_guard_set *set, size_t shared, const gk_so
 }
 
 gk_status gk_guard_set_remove_source(gk_guard_set *set, const gk_source *source, gk_error *err) {
+    if (!set) {
+        return GK_OK;
+    }
     size_t shared = set->length;
     while (shared > 0 && atomic_load(&set->entries[shared - 1].change->references) == 1) {
         shared--;

@@ -29,6 +29,9 @@ static inline gk_change *gk_guard_set_state(const gk_guard_set *set) {
     return set->length ? set->entries[set->length - 1].change : NULL;
 }
 
+/* GK_ERR_ARGUMENT, for a call that needs a real set and was given NULL. */
+gk_status gk_guard_set_refuse_null(gk_error *err);
+
 /* Make `state` the set's. Going back to an earlier state of the set cannot fail. */
 gk_status gk_guard_set_move(gk_guard_set *set, gk_change *state, gk_error *err);
 

@@ -20,24 +20,36 @@ static gk_number real(double value) {
     return (gk_number){.kind = GK_NUMBER_FLOAT, .real = value};
 }
 
-static gk_number narrowed(__int128 value) {
-    return value < INT64_MIN || value > INT64_MAX ? fault(GK_NUMBER_OVERFLOW)
-                                                  : integer((int64_t)value);
+/* The value of a number that is no float. */
+static __int128 exact(gk_number number) {
+    return number.kind == GK_NUMBER_LARGE ? (__int128)(uint64_t)number.integer : number.integer;
+}
+
+/* `value` as the result of an operation on `a` and `b`, which is large only if one of them is. */
+static gk_number narrowed(__int128 value, gk_number a, gk_number b) {
+    bool may_be_large = a.kind == GK_NUMBER_LARGE || b.kind == GK_NUMBER_LARGE;
+    if (value < INT64_MIN || value > (may_be_large ? (__int128)UINT64_MAX : INT64_MAX)) {
+        return fault(GK_NUMBER_OVERFLOW);
+    }
+    return value < 0 ? integer((int64_t)value) : gk_number_unsigned((uint64_t)value);
 }
 
 static double as_real(gk_number number) {
+    if (number.kind == GK_NUMBER_LARGE) {
+        return (double)(uint64_t)number.integer;
+    }
     return number.kind == GK_NUMBER_FLOAT ? number.real : (double)number.integer;
 }
 
-static uint64_t magnitude(int64_t value) {
-    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+static uint64_t magnitude(__int128 value) {
+    return (uint64_t)(value < 0 ? -value : value);
 }
 
 /* One operand */
 
 static gk_number rounded(gk_number a, double (*round_whole)(double)) {
     if (a.kind != GK_NUMBER_FLOAT) {
-        return integer(a.integer);
+        return narrowed(exact(a), a, a);
     }
     if (!isfinite(a.real)) {
         return fault(GK_NUMBER_RAISED);
@@ -54,11 +66,11 @@ gk_number gk_number_unary(gk_expr_op op, gk_number a) {
     bool is_real = a.kind == GK_NUMBER_FLOAT;
     switch (op) {
     case GK_EXPR_NEG:
-        return is_real ? real(-a.real) : narrowed(-(__int128)a.integer);
+        return is_real ? real(-a.real) : narrowed(-exact(a), a, a);
     case GK_EXPR_NOT:
         return boolean(!gk_number_is_true(a));
     case GK_EXPR_ABS:
-        return is_real ? real(fabs(a.real)) : narrowed(magnitude(a.integer));
+        return is_real ? real(fabs(a.real)) : narrowed(magnitude(exact(a)), a, a);
     case GK_EXPR_FLOOR:
         return rounded(a, floor);
     case GK_EXPR_CEIL:
@@ -69,6 +81,8 @@ gk_number gk_number_unary(gk_expr_op op, gk_number a) {
         return as_real(a) < 0.0 ? fault(GK_NUMBER_RAISED) : real(sqrt(as_real(a)));
     case GK_EXPR_IS_NAN:
         return boolean(is_real && isnan(a.real));
+    case GK_EXPR_UNSIGNED:
+        return is_real ? fault(GK_NUMBER_RAISED) : gk_number_unsigned((uint64_t)a.integer);
     default:
         return real(as_real(a));
     }
@@ -93,8 +107,8 @@ static unsigned order(gk_number a, gk_number b) {
             return result;
         }
     }
-    __int128 left = a_real ? (__int128)a.real : a.integer;
-    __int128 right = b_real ? (__int128)b.real : b.integer;
+    __int128 left = a_real ? (__int128)a.real : exact(a);
+    __int128 right = b_real ? (__int128)b.real : exact(b);
     if (left == right) {
         return EQUAL;
     }
@@ -155,9 +169,9 @@ static gk_number real_arithmetic(gk_expr_op op, double a, double b) {
 /* Integers */
 
 /* Rounded once, though the operands may not fit a double. */
-static double integer_ratio(int64_t a, int64_t b) {
-    const uint64_t exact = UINT64_C(1) << 53;
-    if (a == 0 || (magnitude(a) <= exact && magnitude(b) <= exact)) {
+static double integer_ratio(__int128 a, __int128 b) {
+    const uint64_t fits_double = UINT64_C(1) << 53;
+    if (a == 0 || (magnitude(a) <= fits_double && magnitude(b) <= fits_double)) {
         return (double)a / (double)b;
     }
     int scale = 64 + __builtin_clzll(magnitude(a));
@@ -168,73 +182,78 @@ static double integer_ratio(int64_t a, int64_t b) {
     return (a < 0) != (b < 0) ? -ratio : ratio;
 }
 
-static gk_number integer_division(gk_expr_op op, int64_t a, int64_t b) {
-    if (b == 0) {
-        return fault(GK_NUMBER_RAISED);
+/* Beyond any result that fits, in either direction. */
+static const __int128 TOO_LARGE = (__int128)1 << 64;
+
+static __int128 product(__int128 a, __int128 b) {
+    if (a == 0 || b == 0) {
+        return 0;
     }
-    if (op == GK_EXPR_DIV) {
-        return real(integer_ratio(a, b));
+    uint64_t size = 0;
+    if (a == TOO_LARGE || b == TOO_LARGE ||
+        __builtin_mul_overflow(magnitude(a), magnitude(b), &size)) {
+        return TOO_LARGE;
     }
-    if (b == -1) { /* INT64_MIN / -1 would trap. */
-        return op == GK_EXPR_MOD ? integer(0) : narrowed(-(__int128)a);
-    }
-    int64_t rest = a % b;
+    return (a < 0) != (b < 0) ? -(__int128)size : size;
+}
+
+/* `b` is not zero. */
+static __int128 integer_division(gk_expr_op op, __int128 a, __int128 b) {
+    __int128 rest = a % b;
     bool borrows = rest != 0 && (rest < 0) != (b < 0);
     if (op == GK_EXPR_MOD) {
-        return integer(borrows ? rest + b : rest);
+        return borrows ? rest + b : rest;
     }
-    return integer(a / b - borrows);
+    return a / b - borrows;
 }
 
-static gk_number integer_power(int64_t base, int64_t exponent) {
-    if (exponent < 0) {
-        return real_power((double)base, (double)exponent);
+static __int128 integer_power(__int128 base, __int128 exponent) {
+    __int128 power = 1;
+    for (; exponent > 0; exponent /= 2) {
+        power = exponent % 2 ? product(power, base) : power;
+        base = product(base, base);
     }
-    int64_t power = 1;
-    while (exponent > 0) {
-        if (exponent % 2 && __builtin_mul_overflow(power, base, &power)) {
-            return fault(GK_NUMBER_OVERFLOW);
-        }
-        exponent /= 2;
-        if (exponent > 0 && __builtin_mul_overflow(base, base, &base)) {
-            return fault(GK_NUMBER_OVERFLOW);
-        }
-    }
-    return integer(power);
+    return power;
 }
 
-static gk_number integer_shift(gk_expr_op op, int64_t a, int64_t count) {
-    if (count < 0) {
-        return fault(GK_NUMBER_RAISED);
-    }
+static __int128 integer_shift(gk_expr_op op, __int128 a, __int128 count) {
     /* Any count from 64 up gives the same result, or the same overflow. */
-    __int128 wide = a;
     int bits = count < 64 ? (int)count : 64;
-    return narrowed(op == GK_EXPR_SHIFT_LEFT ? wide * ((__int128)1 << bits) : wide >> bits);
+    return op == GK_EXPR_SHIFT_LEFT ? product(a, (__int128)1 << bits) : a >> bits;
+}
+
+static gk_number bitwise(__int128 bits, gk_number a, gk_number b) {
+    bool of_bools = a.kind == GK_NUMBER_BOOL && b.kind == GK_NUMBER_BOOL;
+    return of_bools ? boolean(bits != 0) : narrowed(bits, a, b);
 }
 
 static gk_number integer_arithmetic(gk_expr_op op, gk_number a, gk_number b) {
-    gk_number_kind bitwise_kind = a.kind == b.kind ? a.kind : GK_NUMBER_INT;
+    __int128 left = exact(a);
+    __int128 right = exact(b);
     switch (op) {
     case GK_EXPR_ADD:
-        return narrowed((__int128)a.integer + b.integer);
+        return narrowed(left + right, a, b);
     case GK_EXPR_SUB:
-        return narrowed((__int128)a.integer - b.integer);
+        return narrowed(left - right, a, b);
     case GK_EXPR_MUL:
-        return narrowed((__int128)a.integer * b.integer);
+        return narrowed(product(left, right), a, b);
     case GK_EXPR_POW:
-        return integer_power(a.integer, b.integer);
+        return right < 0 ? real_power(as_real(a), as_real(b))
+                         : narrowed(integer_power(left, right), a, b);
     case GK_EXPR_SHIFT_LEFT:
     case GK_EXPR_SHIFT_RIGHT:
-        return integer_shift(op, a.integer, b.integer);
+        return right < 0 ? fault(GK_NUMBER_RAISED) : narrowed(integer_shift(op, left, right), a, b);
     case GK_EXPR_BIT_AND:
-        return gk_number_of(bitwise_kind, a.integer & b.integer);
+        return bitwise(left & right, a, b);
     case GK_EXPR_BIT_OR:
-        return gk_number_of(bitwise_kind, a.integer | b.integer);
+        return bitwise(left | right, a, b);
     case GK_EXPR_BIT_XOR:
-        return gk_number_of(bitwise_kind, a.integer ^ b.integer);
+        return bitwise(left ^ right, a, b);
+    case GK_EXPR_DIV:
+        return right == 0 ? fault(GK_NUMBER_RAISED) : real(integer_ratio(left, right));
     default:
-        return integer_division(op, a.integer, b.integer);
+        return right == 0 ? fault(GK_NUMBER_RAISED)
+                          : narrowed(integer_division(op, left, right), a, b);
     }
 }
 

@@ -1,5 +1,6 @@
-/* Python's arithmetic on bools, 64-bit integers and floats. A fault is a value, so that an
- * operator that would not have evaluated its operand can ignore it. */
+/* Python's arithmetic on bools, 64-bit integers and floats. An operation that fails gives a
+ * *fault*. That is a kind of number too, so that `and`, `or` and `if` can ignore one in an operand
+ * that Python would not have evaluated. */
 #ifndef GK_GUARDS_NUMBER_H
 #define GK_GUARDS_NUMBER_H
 
@@ -9,6 +10,7 @@ typedef enum gk_number_kind {
     GK_NUMBER_BOOL,
     GK_NUMBER_INT,
     GK_NUMBER_FLOAT,
+    GK_NUMBER_LARGE,    /* An integer above INT64_MAX, whose bits are in `integer`. */
     GK_NUMBER_RAISED,   /* Python would raise. */
     GK_NUMBER_OVERFLOW, /* An integer that does not fit. */
     GK_NUMBER_FOREIGN,  /* An operand that is no number, or a complex result. */
@@ -26,8 +28,12 @@ static inline gk_number gk_number_of(gk_number_kind kind, int64_t integer) {
     return (gk_number){.kind = kind, .integer = integer};
 }
 
+static inline gk_number gk_number_unsigned(uint64_t bits) {
+    return gk_number_of(bits > INT64_MAX ? GK_NUMBER_LARGE : GK_NUMBER_INT, (int64_t)bits);
+}
+
 static inline bool gk_number_is_fault(gk_number number) {
-    return number.kind > GK_NUMBER_FLOAT;
+    return number.kind > GK_NUMBER_LARGE;
 }
 
 /* `number` is no fault. */

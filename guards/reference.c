@@ -2,8 +2,10 @@
  * the definition that the fast evaluators are compared with, so it stays plain. */
 #include "guards/reference.h"
 
-#include "base/table.h"
+#include "base/callback.h"
+#include "base/pair_map.h"
 #include "guards/checks.h"
+#include "sources/source.h"
 
 typedef struct evaluation {
     gk_runtime *runtime;
@@ -49,9 +51,8 @@ static gk_verdict load_chain(evaluation *run, gk_source *source, gk_value *out, 
     }
     gk_value value = run->scope;
     for (size_t i = 0; i < length; i++) {
-        const gk_step *step = gk_source_step(run->path[i]);
         gk_verdict verdict = run->lookup ? gk_lookup_value(run->lookup, run->path[i], &value, err)
-                                         : step->type->load(step, value, &value, err);
+                                         : gk_source_load(run->path[i], value, &value, err);
         if (verdict != GK_PASS) {
             run->missing = run->path[i];
             return verdict;
@@ -80,7 +81,14 @@ static gk_verdict run_check(evaluation *run, const gk_check *check, gk_error *er
             return verdict;
         }
     }
-    return gk_check_apply(run->runtime, check, run->values, err);
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    gk_verdict verdict = gk_check_apply(run->runtime, check, run->values, lent);
+    if (verdict == GK_FAILED) {
+        gk_guard_describe_failure(check->guard, lent);
+    }
+    gk_error_take_back(err, lent, verdict == GK_FAILED);
+    return verdict;
 }
 
 gk_verdict gk_checks_evaluate(const gk_checks *checks, gk_value scope, const gk_guard **failed,
@@ -100,106 +108,92 @@ gk_verdict gk_checks_evaluate(const gk_checks *checks, gk_value scope, const gk_
 
 /* The walk over all failures */
 
-enum { FAILED = 1 << 0, TAG_FAILED = 1 << 1 };
+/* What is known of a source. */
+enum {
+    TRIED = 1 << 0,    /* A check of it has missed, so loading it again is safe. */
+    UNPROVED = 1 << 1, /* A check of it has missed or was left out: nothing may read through it. */
+    TAG_FAILED = 1 << 2, /* Likewise a check in one of its tags: its other children are unsafe. */
+};
 
-typedef struct mark {
-    const gk_source *source;
-    unsigned flags;
-    UT_hash_handle hh;
-} mark;
-
-static mark *find_mark(mark *marks, const gk_source *source) {
-    mark *found = NULL;
-    HASH_FIND_PTR(marks, &source, found);
-    return found;
+/* The marks of the base of the roots, NULL, are kept under the address of the map itself. */
+static uint64_t marks_of(const gk_pair_map *marks, const gk_source *source) {
+    return gk_pair_map_get(marks, source ? (const void *)source : marks, 0);
 }
 
-static unsigned flags_of(mark *marks, const gk_source *source) {
-    const mark *found = find_mark(marks, source);
-    return found ? found->flags : 0;
+static bool add_marks(const gk_runtime *runtime, gk_pair_map *marks, const gk_source *source,
+                      uint64_t added, gk_error *err) {
+    uint64_t *place = gk_pair_map_at(runtime, marks, source ? (const void *)source : marks, 0, err);
+    if (place) {
+        *place |= added;
+    }
+    return place;
 }
 
-static gk_status add_mark(const gk_runtime *runtime, mark **marks, const gk_source *source,
-                          unsigned flag, gk_error *err) {
-    mark *item = find_mark(*marks, source);
-    if (!item) {
-        item = gk_allocate(runtime, 1, sizeof *item, err);
-        if (!item) {
-            return GK_ERR_NO_MEMORY;
-        }
-        item->source = source;
-        HASH_ADD_PTR(*marks, source, item);
-        if (!GK_TABLE_ADDED(item)) {
-            gk_free(runtime, item);
-            return gk_error_set(err, GK_ERR_NO_MEMORY, "out of memory for the failed sources");
+static bool mark_unproved(const gk_runtime *runtime, gk_pair_map *marks, const gk_source *source,
+                          uint64_t tried, gk_error *err) {
+    return add_marks(runtime, marks, source, UNPROVED | tried, err) &&
+           (!source->is_in_tag ||
+            add_marks(runtime, marks, gk_source_protected_base(source), TAG_FAILED, err));
+}
+
+/* `check` has missed on all of its values if `was_run`, and otherwise never saw them. */
+static bool mark_operands(const gk_runtime *runtime, gk_pair_map *marks, const gk_check *check,
+                          bool was_run, gk_error *err) {
+    /* What keeps a check of one source from running also hides all that relies on it. */
+    bool matters = !check->is_late && (was_run || check->test.value_count > 1);
+    for (uint32_t i = 0; matters && i < check->test.value_count; i++) {
+        if (!mark_unproved(runtime, marks, check->sources[i], was_run ? TRIED : 0, err)) {
+            return false;
         }
     }
-    item->flags |= flag;
-    return GK_OK;
+    return true;
 }
 
-static gk_status mark_failed(const gk_runtime *runtime, mark **marks, const gk_source *source,
-                             gk_error *err) {
-    gk_status status = add_mark(runtime, marks, source, FAILED, err);
-    if (status == GK_OK && (gk_source_flags(source) & GK_SOURCE_IS_TAG) && gk_source_base(source)) {
-        status = add_mark(runtime, marks, gk_source_base(source), TAG_FAILED, err);
-    }
-    return status;
-}
-
-static bool is_hidden(mark *marks, const gk_check *check) {
-    for (size_t i = 0; marks && i < check->test.value_count; i++) {
+static bool is_hidden(const gk_pair_map *marks, const gk_check *check, bool has_missed) {
+    for (size_t i = 0; has_missed && i < check->test.value_count; i++) {
         const gk_source *source = check->sources[i];
-        unsigned flags = flags_of(marks, source);
-        if ((flags & FAILED) && check->test.predicate) {
+        uint64_t own = marks_of(marks, source);
+        bool is_in_doubt = own & (UNPROVED | TAG_FAILED);
+        if (is_in_doubt && gk_check_dereferences(check)) {
             return true;
         }
-        for (source = gk_source_base(source); source; source = gk_source_base(source)) {
-            /* The tag that failed can itself be loaded again. */
-            unsigned hiding = flags & FAILED ? FAILED : FAILED | TAG_FAILED;
-            flags = flags_of(marks, source);
-            if (flags & hiding) {
+        uint64_t hiding = own & TRIED ? UNPROVED : UNPROVED | TAG_FAILED;
+        do {
+            source = source->base;
+            if (marks_of(marks, source) & hiding) {
                 return true;
             }
-        }
+        } while (source);
     }
     return false;
-}
-
-static void free_marks(const gk_runtime *runtime, mark *marks) {
-    mark *item = marks;
-    HASH_CLEAR(hh, marks);
-    while (item) {
-        mark *next = item->hh.next;
-        gk_free(runtime, item);
-        item = next;
-    }
 }
 
 gk_verdict gk_checks_walk_failures(const gk_checks *checks, gk_value scope, gk_failure_fn visit,
                                    void *context, size_t *hidden, gk_error *err) {
     evaluation run = {.runtime = checks->runtime, .scope = scope};
-    mark *marks = NULL;
+    gk_pair_map marks = {0};
     gk_verdict overall = GK_PASS;
     for (size_t i = 0; overall != GK_FAILED && i < checks->count; i++) {
         const gk_check *check = &checks->items[checks->order[i]];
-        bool is_unsafe = is_hidden(marks, check);
-        if (is_unsafe && hidden) {
-            ++*hidden;
+        if (is_hidden(&marks, check, overall == GK_MISS)) {
+            if (hidden) {
+                ++*hidden;
+            }
+            overall = mark_operands(run.runtime, &marks, check, false, err) ? overall : GK_FAILED;
+            continue;
         }
-        gk_verdict verdict = is_unsafe ? GK_PASS : run_check(&run, check, err);
+        gk_verdict verdict = run_check(&run, check, err);
         if (verdict == GK_MISS) {
             gk_failure failure = {check, run.missing ? NULL : run.values, run.missing};
-            gk_status status = visit(context, &failure, err);
-            if (status == GK_OK && (run.missing || !gk_check_is_late(check))) {
-                status = mark_failed(run.runtime, &marks,
-                                     run.missing ? run.missing : check->sources[0], err);
-            }
-            verdict = status == GK_OK ? GK_MISS : GK_FAILED;
+            bool goes_on =
+                visit(context, &failure, err) == GK_OK &&
+                mark_operands(run.runtime, &marks, check, !run.missing, err) &&
+                (!run.missing || mark_unproved(run.runtime, &marks, run.missing, TRIED, err));
+            verdict = goes_on ? GK_MISS : GK_FAILED;
         }
         overall = verdict == GK_PASS ? overall : verdict;
     }
-    free_marks(run.runtime, marks);
+    gk_pair_map_clear(run.runtime, &marks);
     finish(&run);
     return overall;
 }

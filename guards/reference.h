@@ -16,8 +16,8 @@ typedef gk_status (*gk_failure_fn)(void *context, const gk_failure *failure, gk_
 
 /* Visit every check that misses, in the order of gk_checks_evaluate(), except those that an
  * earlier miss makes unsafe to run. A source has failed once it has no value, or a check of it
- * alone has missed. Nothing is then loaded through it, nor through the base of a tag that has
- * failed, and no predicate is shown its value. `hidden`, which may be NULL, counts those left out.
+ * that is not late has missed or been left out. Nothing then reads through it, nor through the base
+ * of a tag that it is or is chained on. `hidden`, which may be NULL, counts those left out.
  *
  * GK_PASS if nothing missed. GK_FAILED if the host or `visit` failed.
  *

@@ -37,6 +37,9 @@ static gk_status are_equal(const gk_checkpoint *a, const gk_checkpoint *b, bool 
 static const gk_checkpoint_type type = {"guard set", sizeof(set_checkpoint), finalize, are_equal};
 
 gk_status gk_guard_set_checkpoint(const gk_guard_set *set, gk_checkpoint **out, gk_error *err) {
+    if (!set) {
+        return gk_guard_set_refuse_null(err);
+    }
     set_checkpoint *checkpoint = gk_checkpoint_allocate(set->runtime, &type, err);
     if (!checkpoint) {
         return GK_ERR_NO_MEMORY;
@@ -49,6 +52,9 @@ gk_status gk_guard_set_checkpoint(const gk_guard_set *set, gk_checkpoint **out, 
 }
 
 gk_status gk_guard_set_restore(gk_guard_set *set, const gk_checkpoint *checkpoint, gk_error *err) {
+    if (!set) {
+        return gk_guard_set_refuse_null(err);
+    }
     gk_status status = gk_checkpoint_expect(checkpoint, &type, set->runtime, err);
     return status == GK_OK ? gk_guard_set_move(set, body_of(checkpoint)->state, err) : status;
 }
@@ -60,7 +66,7 @@ static gk_status gather(gk_runtime *runtime, const gk_divergence *items, size_t 
     gk_status status = GK_OK;
     for (size_t i = 0; status == GK_OK && i < count; i++) {
         gk_guard *guard = items[i].addition->added;
-        if (items[i].side != side || (except && gk_guard_set_find(except, guard))) {
+        if (items[i].side != side || gk_guard_set_find(except, guard)) {
             continue;
         }
         if (!*set) {

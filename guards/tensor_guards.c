@@ -3,6 +3,8 @@
 #include "base/runtime.h"
 #include "guards/builtin_guards.h"
 #include "guards/operands.h"
+#include "sources/field.h"
+#include "tensors/dlpack.h"
 #include "tensors/storage.h"
 
 static gk_status validate_inspector(const gk_tensor_inspector *inspector, gk_error *err) {
@@ -37,6 +39,17 @@ gk_verdict gk_test_inspect(const gk_test *test, gk_value value, gk_tensor_facts 
     return verdict;
 }
 
+static gk_verdict describe_dltensor(void *host, gk_value value, gk_tensor_facts *facts,
+                                    gk_error *err) {
+    (void)host, (void)err;
+    bool is_tensor = gk_field_has_base(value) &&
+                     gk_dltensor_describe(value.as.pointer, &facts->desc, &facts->storage);
+    return is_tensor ? GK_PASS : GK_MISS;
+}
+
+const gk_tensor_inspector gk_tensor_inspector_dlpack = {sizeof(gk_tensor_inspector),
+                                                        describe_dltensor};
+
 /* One tensor */
 
 /* The row-major stride of the dimension outside one of this stride and size. It is
@@ -65,9 +78,9 @@ bool gk_dimensions_fit(const gk_tensor_desc *desc, const gk_value *expected) {
     return true;
 }
 
-static gk_verdict test_tensor(const gk_test *test, const gk_value *values, gk_error *err) {
+gk_verdict gk_test_tensor(const gk_test *test, gk_value value, gk_error *err) {
     gk_tensor_facts facts;
-    gk_verdict verdict = gk_test_inspect(test, values[0], &facts, err);
+    gk_verdict verdict = gk_test_inspect(test, value, &facts, err);
     if (verdict != GK_PASS) {
         return verdict;
     }
@@ -82,8 +95,6 @@ static gk_verdict test_tensor(const gk_test *test, const gk_value *values, gk_er
                 gk_dimensions_fit(desc, args + GK_TENSOR_ARG_DIMENSIONS);
     return fits ? GK_PASS : GK_MISS;
 }
-
-const gk_predicate gk_predicate_tensor = {sizeof(gk_predicate), "tensor", test_tensor, NULL};
 
 typedef struct pattern_args {
     gk_value items[GK_TENSOR_ARG_DIMENSIONS + 2 * GK_MAX_RANK];
@@ -141,12 +152,11 @@ gk_status gk_builder_require_tensor(gk_builder *builder, gk_source *source,
     if (status != GK_OK) {
         return status;
     }
-    return gk_builder_require_predicate(builder, &gk_predicate_tensor, &source, 1, args.items,
-                                        args.count, err);
+    return gk_builder_require(builder, GK_CHECK_TENSOR, &source, 1, args.items, args.count, err);
 }
 
 static gk_status create_tensor(gk_builder *builder, gk_guard *guard, gk_error *err) {
-    return gk_builder_require_bound(builder, guard, &gk_predicate_tensor, 0, err);
+    return gk_builder_require_bound(builder, guard, GK_CHECK_TENSOR, err);
 }
 
 gk_status gk_guard_tensor(gk_source *source, const gk_tensor_pattern *pattern, gk_guard **out,
@@ -183,7 +193,7 @@ static gk_verdict find_overlap(const gk_test *test, const gk_value *values, size
     return verdict;
 }
 
-static gk_verdict test_overlap(const gk_test *test, const gk_value *values, gk_error *err) {
+gk_verdict gk_test_overlap(const gk_test *test, const gk_value *values, gk_error *err) {
     gk_verdict verdict = GK_PASS;
     for (size_t i = 0; verdict == GK_PASS && i < test->value_count; i++) {
         bool found = false;
@@ -194,8 +204,6 @@ static gk_verdict test_overlap(const gk_test *test, const gk_value *values, gk_e
     }
     return verdict;
 }
-
-const gk_predicate gk_predicate_overlap = {sizeof(gk_predicate), "overlap", test_overlap, NULL};
 
 static gk_status bind_overlap(const gk_tensor_inspector *inspector, size_t count,
                               size_t overlapping_count, gk_value *args, gk_error *err) {
@@ -216,12 +224,12 @@ gk_status gk_builder_require_overlap(gk_builder *builder, const gk_tensor_inspec
     if (status != GK_OK) {
         return status;
     }
-    return gk_builder_require_predicate(builder, &gk_predicate_overlap, sources, count, args,
-                                        OVERLAP_ARG_COUNT, err);
+    return gk_builder_require(builder, GK_CHECK_OVERLAP, sources, count, args, OVERLAP_ARG_COUNT,
+                              err);
 }
 
 static gk_status create_overlap(gk_builder *builder, gk_guard *guard, gk_error *err) {
-    return gk_builder_require_bound(builder, guard, &gk_predicate_overlap, 0, err);
+    return gk_builder_require_bound(builder, guard, GK_CHECK_OVERLAP, err);
 }
 
 gk_status gk_guard_overlap(const gk_tensor_inspector *inspector, gk_source *const *sources,

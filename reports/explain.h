@@ -21,7 +21,7 @@ static inline gk_draft gk_draft_for(gk_findings *findings) {
 /* Add the draft as a finding, and empty it. `aspect` and `remedy` may be NULL. */
 void gk_draft_submit(gk_draft *draft, const char *aspect, const char *remedy);
 
-/* For a check of gk_predicate_tensor. Adds nothing if the value is no tensor. */
+/* For a GK_CHECK_TENSOR. Adds nothing if the value is no tensor. */
 void gk_explain_tensor(gk_findings *findings, const gk_test *test, const gk_value *values);
 
 /* Add what `checks` expect, but for the guards in `known`, which may be NULL. */

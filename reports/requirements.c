@@ -29,7 +29,7 @@ void gk_explain_requirements(gk_findings *findings, const gk_checks *checks,
     for (const gk_check *check = items; check < items + count && !findings->status; check++) {
         bool is_implied =
             check->kind == GK_CHECK_PRESENT && gk_pair_map_get(&loaded, check->sources[0], 0);
-        if (!is_implied && !(known && gk_guard_set_find(known, check->guard))) {
+        if (!is_implied && !gk_guard_set_find(known, check->guard)) {
             findings->user_stack = gk_guard_user_stack(check->guard);
             gk_explain_check(findings, check, NULL);
         }

@@ -2,13 +2,37 @@
 #include "base/runtime.h"
 #include "sources/field.h"
 
-size_t gk_field_width(gk_field_type type) {
-    static const uint8_t widths[] = {
-#define GK_ROW(name, width, kind, is_signed) width,
-        GK_FIELD_TYPES(GK_ROW)
+static const struct {
+    const char *name;
+    size_t width;
+    gk_value_kind kind;
+} field_types[] = {
+#define GK_ROW(name, width, kind, is_signed) {#name, width, GK_VALUE_##kind},
+    GK_FIELD_TYPES(GK_ROW)
 #undef GK_ROW
-    };
-    return widths[type];
+};
+
+size_t gk_field_width(gk_field_type type) {
+    return field_types[type].width;
+}
+
+const char *gk_field_type_name(gk_field_type type) {
+    return field_types[type].name;
+}
+
+gk_value_kind gk_field_kind(const gk_source *source) {
+    const gk_step *step = gk_source_step(source);
+    return step->type == &gk_source_type_field ? field_types[gk_field_get_type(step)].kind
+                                               : GK_VALUE_NONE;
+}
+
+bool gk_field_encode(gk_field_type type, gk_value value, uint64_t *bytes) {
+    *bytes = value.as.bits;
+    if (type == GK_FIELD_F32) {
+        float narrow = (float)value.as.real;
+        memcpy(bytes, &narrow, sizeof narrow);
+    }
+    return gk_value_identical(gk_field_read(bytes, type), value);
 }
 
 static gk_verdict load_scope(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {

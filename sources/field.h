@@ -17,6 +17,21 @@ static inline gk_field_type gk_field_get_type(const gk_step *step) {
     return (gk_field_type)step->operand.tag;
 }
 
+static inline bool gk_source_is_field_of(const gk_source *source, gk_field_type type) {
+    const gk_step *step = gk_source_step(source);
+    return step->type == &gk_source_type_field && gk_field_get_type(step) == type;
+}
+
+/* Such as "U8". */
+const char *gk_field_type_name(gk_field_type type);
+
+/* The kind of the values of `source` if it is a field, and otherwise GK_VALUE_NONE. */
+gk_value_kind gk_field_kind(const gk_source *source);
+
+/* Whether a field of `type` can give a value that is identical to `value`. If so, `*bytes` are
+ * bytes that give it. */
+bool gk_field_encode(gk_field_type type, gk_value value, uint64_t *bytes);
+
 /* Any other base makes a field miss. */
 static inline bool gk_field_has_base(gk_value base) {
     return (base.kind == GK_VALUE_POINTER || base.kind == GK_VALUE_OBJECT) && base.as.pointer;

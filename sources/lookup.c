@@ -92,7 +92,7 @@ gk_verdict gk_lookup_value(gk_lookup *lookup, gk_source *source, gk_value *out, 
     }
     while (verdict == GK_PASS && count > 0) {
         gk_source *link = pending[--count];
-        verdict = link->step.type->load(&link->step, value, &value, err);
+        verdict = gk_source_load(link, value, &value, err);
         if (verdict == GK_PASS && !remember(lookup, link, value, err)) {
             verdict = GK_FAILED;
         }

@@ -1,27 +1,30 @@
 /* Making, counting and naming sources. Chains are walked in loops, never by recursion. */
 #include "sources/source.h"
 
+#include "base/callback.h"
 #include "base/intern.h"
 #include "base/window.h"
+#include "sources/field.h"
 
 enum {
     INHERITED_FLAGS = GK_SOURCE_IS_DICT_KEY | GK_SOURCE_IS_EPHEMERAL,
     KNOWN_FLAGS = GK_SOURCE_IS_TAG | INHERITED_FLAGS,
-    HOLE_LENGTH = sizeof "{}" - 1,
+    PLACEHOLDER_LENGTH = sizeof "{}" - 1,
 };
 
 _Static_assert(sizeof(gk_source) == sizeof(gk_step) + 32, "a source has no padding");
 _Static_assert(GK_SOURCE_MAX_DEPTH <= UINT16_MAX, "a depth fits its member");
 
 /* Where the base's name goes in `name`, or NULL. */
-static const char *find_hole(const char *name, const gk_source *base) {
+static const char *find_placeholder(const char *name, const gk_source *base) {
     return base ? strstr(name, "{}") : NULL;
 }
 
 static size_t whole_name_length(const gk_source_spec *spec) {
     size_t length = strlen(spec->name);
-    return find_hole(spec->name, spec->base) ? length - HOLE_LENGTH + spec->base->name_length
-                                             : length;
+    return find_placeholder(spec->name, spec->base)
+               ? length - PLACEHOLDER_LENGTH + spec->base->name_length
+               : length;
 }
 
 static gk_status validate(const gk_runtime *runtime, const gk_source_spec *spec, gk_error *err) {
@@ -40,6 +43,10 @@ static gk_status validate(const gk_runtime *runtime, const gk_source_spec *spec,
     } else if (spec->type == &gk_source_type_field &&
                (spec->operand.kind != GK_VALUE_INT || spec->operand.tag > GK_FIELD_POINTER)) {
         fault = "has an unknown field type";
+    } else if (spec->type == &gk_source_type_field && spec->base &&
+               gk_field_kind(spec->base) != GK_VALUE_NONE &&
+               gk_field_kind(spec->base) != GK_VALUE_POINTER) {
+        fault = "can never have a value: its base is a field that is no GK_FIELD_POINTER";
     }
     if (fault) {
         return gk_error_set(err, GK_ERR_ARGUMENT, "source '%.200s' %s", spec->name, fault);
@@ -88,6 +95,7 @@ gk_status gk_source_create(gk_runtime *runtime, const gk_source_spec *given, gk_
         .kind = spec.base ? spec.base->kind : (uint8_t)spec.kind,
         .own_flags = spec.flags,
         .inherited_flags = spec.base ? gk_source_flags(spec.base) & INHERITED_FLAGS : 0,
+        .is_in_tag = (spec.flags & GK_SOURCE_IS_TAG) || (spec.base && spec.base->is_in_tag),
     };
     status = gk_value_keep(runtime, spec.operand, &key.step.operand, err);
     if (status != GK_OK) {
@@ -170,17 +178,31 @@ uint32_t gk_source_flags(const gk_source *source) {
     return (uint32_t)(source->own_flags | source->inherited_flags);
 }
 
+gk_verdict gk_source_load(const gk_source *source, gk_value base, gk_value *out, gk_error *err) {
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    gk_verdict verdict = source->step.type->load(&source->step, base, out, lent);
+    if (verdict == GK_FAILED && gk_error_is_blank(lent)) {
+        char name[GK_ERROR_MESSAGE_SIZE];
+        gk_source_name(source, name, sizeof name);
+        gk_error_set(lent, GK_ERR_HOST, "the load %s failed without a message, for '%s'",
+                     source->step.type->name, name);
+    }
+    gk_error_take_back(err, lent, verdict == GK_FAILED);
+    return verdict;
+}
+
 size_t gk_source_name(const gk_source *source, char *buffer, size_t capacity) {
     gk_window window = gk_window_open(buffer, capacity, source->name_length);
     size_t start = 0;
     for (const gk_source *link = source; start < window.length; link = link->base) {
-        const char *hole = find_hole(link->name, link->base);
-        if (!hole) {
+        const char *placeholder = find_placeholder(link->name, link->base);
+        if (!placeholder) {
             gk_window_put(window, start, link->name, link->name_length);
             break;
         }
-        size_t prefix_length = (size_t)(hole - link->name);
-        const char *suffix = hole + HOLE_LENGTH;
+        size_t prefix_length = (size_t)(placeholder - link->name);
+        const char *suffix = placeholder + PLACEHOLDER_LENGTH;
         gk_window_put(window, start, link->name, prefix_length);
         start += prefix_length;
         gk_window_put(window, start + link->base->name_length, suffix, strlen(suffix));

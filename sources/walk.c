@@ -1,4 +1,5 @@
 /* What visits a source's links from the root up: emitting code, and cloning. */
+#include "base/callback.h"
 #include "base/runtime.h"
 #include "sources/source.h"
 
@@ -24,7 +25,10 @@ gk_status gk_source_emit(const gk_source *source, void *codegen, gk_error *err) 
     const gk_source **links = list_links(source, err);
     gk_status status = links ? GK_OK : GK_ERR_NO_MEMORY;
     for (size_t i = 0; status == GK_OK && i <= source->depth; i++) {
-        status = links[i]->step.type->emit(&links[i]->step, codegen, err);
+        gk_error spare;
+        gk_error *lent = gk_error_lend(err, &spare);
+        status = links[i]->step.type->emit(&links[i]->step, codegen, lent);
+        status = gk_callback_result(status, "a source's emit hook", err, lent);
     }
     gk_free(source->step.runtime, links);
     return status;
@@ -55,7 +59,10 @@ gk_status gk_source_clone(const gk_source *source, gk_source_transform_fn transf
         gk_source_release(clone);
         clone = NULL;
         if (status == GK_OK) {
-            status = transform(context, rebased, &clone, err);
+            gk_error spare;
+            gk_error *lent = gk_error_lend(err, &spare);
+            status = transform(context, rebased, &clone, lent);
+            status = gk_callback_result(status, "the transform", err, lent);
         }
         if (status == GK_OK && !clone) {
             status = gk_error_set(err, GK_ERR_HOST, "the transform gave no source");

@@ -1,6 +1,7 @@
 #include <guardkit/dlpack.h>
 
 #include "base/runtime.h"
+#include "tensors/dlpack.h"
 #include "tensors/storage.h"
 #include "tensors/tensor.h"
 
@@ -101,6 +102,13 @@ static gk_status read_desc(const DLTensor *given, gk_tensor_desc *desc, gk_error
     }
     return gk_error_set(err, GK_ERR_UNSUPPORTED, "DLPack device type %d is not supported",
                         (int)given->device.device_type);
+}
+
+bool gk_dltensor_describe(const void *dltensor, gk_tensor_desc *desc, uintptr_t *address) {
+    const DLTensor *given = dltensor;
+    *address = (uintptr_t)given->data + given->byte_offset;
+    return given->ndim >= 0 && given->ndim <= GK_MAX_RANK && (given->shape || given->ndim == 0) &&
+           read_desc(given, desc, NULL) == GK_OK;
 }
 
 static gk_status adopt(gk_runtime *runtime, const DLTensor *given, gk_deleter_fn deleter,

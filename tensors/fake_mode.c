@@ -1,6 +1,7 @@
 #include <guardkit/fake_mode.h>
 #include <guardkit/traceback.h>
 
+#include "base/callback.h"
 #include "base/runtime.h"
 #include "tensors/storage.h"
 #include "tensors/tensor.h"
@@ -67,7 +68,11 @@ gk_status gk_fake_mode_cleanup(gk_fake_mode *mode, gk_error *err) {
     if (!mode->options.cleanup_shape_env) {
         return GK_OK;
     }
-    return mode->options.cleanup_shape_env(mode->runtime->options.host, mode->options.object, err);
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    gk_status status =
+        mode->options.cleanup_shape_env(mode->runtime->options.host, mode->options.object, lent);
+    return gk_callback_result(status, "cleaning up the shape environment", err, lent);
 }
 
 /* The caller releases `*meta`, even after a failure. */

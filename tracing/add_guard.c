@@ -73,7 +73,7 @@ gk_tracing_add_guards(const gk_guard_set *const *sets, size_t count, size_t skip
 
 static gk_status leave_skip_install(const gk_scope *scope, gk_status status, gk_error *err) {
     (void)err;
-    gk_guards_context_skip_install(scope->context, false);
+    gk_guards_context_skip_install(scope->context, scope->saved[0] != NULL);
     return status;
 }
 
@@ -84,8 +84,7 @@ gk_status gk_tracing_enter_skip_install(gk_scope *scope, gk_error *err) {
         return GK_ERR_STATE;
     }
     bool was_skipping = gk_guards_context_skip_install(context->guards, true);
-    if (!was_skipping) {
-        *scope = (gk_scope){.leave = leave_skip_install, .context = context->guards};
-    }
+    gk_scope_enter(scope, GK_SCOPE_KIND_SKIP_INSTALL,
+                   (gk_scope){leave_skip_install, context->guards, {was_skipping ? scope : NULL}});
     return GK_OK;
 }

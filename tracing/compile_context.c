@@ -1,6 +1,7 @@
 #include <guardkit/compile_context.h>
 
 #include "base/intern.h"
+#include "tracing/scope.h"
 
 struct gk_compile_context {
     gk_runtime *runtime;
@@ -48,7 +49,8 @@ static gk_status leave(const gk_scope *scope, gk_status status, gk_error *err) {
 }
 
 void gk_compile_context_enter(gk_scope *scope, gk_compile_context *context) {
-    *scope = (gk_scope){.leave = leave, .saved = {current}};
+    gk_scope_enter(scope, GK_SCOPE_KIND_COMPILE_CONTEXT,
+                   (gk_scope){.leave = leave, .saved = {current}});
     current = context;
 }
 

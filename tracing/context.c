@@ -110,7 +110,7 @@ gk_status gk_tracing_enter_patch(gk_scope *scope, uint32_t which, const gk_traci
         return status;
     }
     apply_patch(context, patch);
-    *scope = (gk_scope){leave_patch, context, {patch}};
+    gk_scope_enter(scope, GK_SCOPE_KIND_PATCH, (gk_scope){leave_patch, context, {patch}});
     return GK_OK;
 }
 
@@ -191,7 +191,8 @@ static gk_status leave_context(const gk_scope *scope, gk_status status, gk_error
 }
 
 void gk_tracing_context_enter(gk_scope *scope, gk_tracing_context *context) {
-    *scope = (gk_scope){leave_context, context, {current}};
+    gk_scope_enter(scope, GK_SCOPE_KIND_TRACING_CONTEXT,
+                   (gk_scope){leave_context, context, {current}});
     current = context;
 }
 

@@ -5,6 +5,7 @@
 #include <guardkit/tracing.h>
 
 #include "tracing/bindings.h"
+#include "tracing/scope.h"
 
 struct gk_tracing_context {
     gk_runtime *runtime;

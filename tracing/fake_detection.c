@@ -3,7 +3,9 @@
 #include <guardkit/fake_detection.h>
 #include <guardkit/tracing.h>
 
+#include "base/callback.h"
 #include "base/runtime.h"
+#include "tracing/scope.h"
 
 #include <stdio.h>
 
@@ -19,7 +21,7 @@ static gk_status leave_mode(const gk_scope *scope, gk_status status, gk_error *e
 }
 
 void gk_mode_stack_enter(gk_scope *scope, gk_fake_mode *mode) {
-    *scope = (gk_scope){.leave = leave_mode};
+    gk_scope_enter(scope, GK_SCOPE_KIND_MODE, (gk_scope){.leave = leave_mode});
     scope->saved[SAVED_OUTER] = innermost_mode;
     scope->saved[SAVED_MODE] = mode ? gk_fake_mode_retain(mode) : NULL;
     innermost_mode = scope;
@@ -115,7 +117,10 @@ static gk_status gather(const gk_fake_search *search, gk_leaves *found, gk_error
     for (const gk_scope *scope = innermost_mode; scope; scope = scope->saved[SAVED_OUTER]) {
         note_at(found, scope->saved[SAVED_MODE], "active fake mode", depth++);
     }
-    return search->flatten ? search->flatten(search->inputs, found, err) : GK_OK;
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    gk_status status = search->flatten ? search->flatten(search->inputs, found, lent) : GK_OK;
+    return gk_callback_result(status, "flattening the inputs", err, lent);
 }
 
 gk_status gk_fake_mode_detect(const gk_fake_search *given, gk_fake_mode **out, gk_error *err) {

@@ -43,7 +43,8 @@ gk_status gk_tracing_set_location(const gk_frame *location, gk_error *err) {
 
 /* Takes over `frames`. The scope takes over the old stack. */
 static void replace_frames(gk_scope *scope, gk_tracing_context *context, gk_traceback *frames) {
-    *scope = (gk_scope){.context = context, .saved = {context->user_stack, context->frames}};
+    gk_scope_enter(scope, GK_SCOPE_KIND_FRAME,
+                   (gk_scope){.context = context, .saved = {context->user_stack, context->frames}});
     context->user_stack = frames;
     context->frames = frames;
 }

@@ -1,5 +1,6 @@
 /* The module and global contexts. A checkpoint owns a copy of the table, and a restore copies it
  * back, so neither ever aliases live state. */
+#include "base/callback.h"
 #include "guards/checkpoint.h"
 #include "tracing/bindings.h"
 
@@ -66,7 +67,10 @@ static gk_status restore(gk_bindings *bindings, const gk_checkpoint *checkpoint,
     gk_status status = gk_bindings_copy(bindings_of(checkpoint), &copy, err);
     for (const gk_binding *at = copy.first; at && status == GK_OK; at = at->hh.next) {
         if (at->setter) {
-            status = at->setter(bindings->runtime->options.host, at->name, at->value, err);
+            gk_error spare;
+            gk_error *lent = gk_error_lend(err, &spare);
+            status = at->setter(bindings->runtime->options.host, at->name, at->value, lent);
+            status = gk_callback_result(status, "the setter of a global state", err, lent);
         }
     }
     if (status == GK_OK) {

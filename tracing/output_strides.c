@@ -35,7 +35,8 @@ gk_status gk_tracing_enter_output_strides(gk_scope *scope, gk_output_strides **o
             return GK_ERR_NO_MEMORY;
         }
         list->runtime = context->runtime;
-        *scope = (gk_scope){leave, context, {context->output_strides, list}};
+        gk_scope_enter(scope, GK_SCOPE_KIND_OUTPUT_STRIDES,
+                       (gk_scope){leave, context, {context->output_strides, list}});
         context->output_strides = list;
     }
     *out = list;

@@ -38,27 +38,40 @@ static uint64_t bits_of_pattern(const gk_check *check) {
  * checks stands in for that. */
 enum { GATE_HASH, GATE_STEPS, CONSTRAINT };
 
-static const void *base_of(const gk_checks *checks, const gk_source *source) {
-    const gk_source *base = gk_source_base(source);
-    return base ? (const void *)base : checks;
+static const void *or_root(const gk_checks *checks, const gk_source *source) {
+    return source ? (const void *)source : checks;
 }
 
-static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const void *base,
-                        const gk_check *check, gk_error *err) {
-    uint64_t *steps = gk_pair_map_at(checks->runtime, gates, base, GATE_STEPS, err);
+static const void *base_of(const gk_checks *checks, const gk_source *source) {
+    return or_root(checks, gk_source_base(source));
+}
+
+static uint64_t hash_check(const gk_check *check, uint64_t seed) {
+    uint64_t parts[] = {(uintptr_t)check->sources[0], check->kind,
+                        (uintptr_t)check->test.predicate};
+    uint64_t hash = XXH3_64bits_withSeed(parts, sizeof parts, seed);
+    for (const gk_expr_node *node = check->nodes; node < check->nodes + check->node_count; node++) {
+        hash = XXH3_64bits_withSeed(&node->value, sizeof node->value, hash + node->op);
+    }
+    return XXH3_64bits_withSeed(check->test.args, check->test.arg_count * sizeof(gk_value), hash);
+}
+
+/* `base` is `source`, which is one of those of `check`, or a base of it. */
+static bool add_to_gate(const gk_checks *checks, gk_pair_map *gates, const gk_source *base,
+                        const gk_source *source, const gk_check *check, gk_error *err) {
+    uint64_t *steps =
+        gk_pair_map_at(checks->runtime, gates, or_root(checks, base), GATE_STEPS, err);
     if (!steps) {
         return false;
     }
-    *steps += base == check->sources[0] ? 1 : 2; /* A tag is loaded as well. */
-    uint64_t *hash = gk_pair_map_at(checks->runtime, gates, base, GATE_HASH, err);
-    if (!hash) {
-        return false;
+    /* A key cannot run a check of several sources, so it must load nothing that relies on one. */
+    size_t loads = gk_source_depth(source) + 1 - (base ? gk_source_depth(base) + 1 : 0);
+    *steps += check->test.value_count > 1 ? GK_CONSTRAINT_MAX_STEPS : 1 + loads;
+    uint64_t *hash = gk_pair_map_at(checks->runtime, gates, or_root(checks, base), GATE_HASH, err);
+    if (hash) {
+        *hash = hash_check(check, *hash);
     }
-    uint64_t parts[] = {(uintptr_t)check->sources[0], check->kind,
-                        (uintptr_t)check->test.predicate};
-    *hash = XXH3_64bits_withSeed(parts, sizeof parts, *hash);
-    *hash = XXH3_64bits_withSeed(check->test.args, check->test.arg_count * sizeof(gk_value), *hash);
-    return true;
+    return hash;
 }
 
 static uint32_t steps_of_gate(const gk_pair_map *gates, const void *base) {
@@ -98,14 +111,16 @@ static gk_constraint exact_constraint(const listing *list, size_t position) {
     const gk_check *check = gk_checks_at(list->checks, position);
     const gk_source *source = check->sources[0];
     gk_constraint constraint = {.source = source, .position = (uint32_t)position};
-    uint64_t bits = gk_source_is_field(source)
-                        ? check->test.args[0].as.bits /* A field has one kind. */
-                        : gk_key_bits(check->test.args[0]);
-    if (gk_check_is_tensor(check)) {
-        uint64_t parts[] = {gk_pair_map_get(&list->gates, source, GATE_HASH),
-                            gk_check_dynamic_sizes(check),
-                            check->test.args[GK_TENSOR_ARG_INSPECTOR].as.bits};
-        bits = bits_of_pattern(check);
+    bool is_raw = gk_source_is_field(source) && check->kind == GK_CHECK_IDENTICAL;
+    uint64_t bits = is_raw ? check->test.args[0].as.bits /* A field has one kind. */
+                           : gk_key_bits(check->test.args[0]);
+    if (gk_check_hashes_pointee(check)) {
+        uint64_t parts[] = {gk_pair_map_get(&list->gates, source, GATE_HASH), check->kind, 0, 0};
+        if (gk_check_is_tensor(check)) {
+            parts[2] = gk_check_dynamic_sizes(check);
+            parts[3] = check->test.args[GK_TENSOR_ARG_INSPECTOR].as.bits;
+            bits = bits_of_pattern(check);
+        }
         constraint.gate = XXH3_64bits(parts, sizeof parts);
         constraint.steps = 1 + steps_of_gate(&list->gates, source);
     }
@@ -113,19 +128,25 @@ static gk_constraint exact_constraint(const listing *list, size_t position) {
     return constraint;
 }
 
-static bool note_early_check(listing *list, size_t position) {
-    const gk_checks *checks = list->checks;
-    const gk_check *check = gk_checks_at(checks, position);
-    const gk_source *source = check->sources[0];
-    bool is_constraint = check->kind == GK_CHECK_IDENTICAL ||
-                         check->test.predicate == &gk_predicate_text || gk_check_is_tensor(check);
-    if (is_constraint && !gk_pair_map_get(&list->gates, source, CONSTRAINT) &&
-        !add_constraint(list, exact_constraint(list, position))) {
-        return false;
+static bool note_exact(listing *list, size_t position) {
+    const gk_check *check = gk_checks_at(list->checks, position);
+    bool is_constraint = check->kind == GK_CHECK_IDENTICAL || check->kind == GK_CHECK_TEXT ||
+                         gk_check_is_tensor(check);
+    return !is_constraint || gk_pair_map_get(&list->gates, check->sources[0], CONSTRAINT) ||
+           add_constraint(list, exact_constraint(list, position));
+}
+
+/* Add `check` to the gate of all that relies on it. */
+static bool note_gate(listing *list, const gk_check *check) {
+    bool fits = true;
+    for (uint32_t i = 0; fits && !check->is_late && i < check->test.value_count; i++) {
+        const gk_source *source = check->sources[i];
+        const gk_source *base = gk_source_protected_base(source);
+        fits = add_to_gate(list->checks, &list->gates, source, source, check, list->err) &&
+               (base == source ||
+                add_to_gate(list->checks, &list->gates, base, source, check, list->err));
     }
-    return add_to_gate(checks, &list->gates, source, check, list->err) &&
-           (!gk_source_is_tag(source) ||
-            add_to_gate(checks, &list->gates, base_of(checks, source), check, list->err));
+    return fits;
 }
 
 static bool note_range(listing *list, size_t position, const gk_source *source, gk_range range) {
@@ -185,8 +206,8 @@ gk_status gk_constraints_list(const gk_checks *checks, gk_constraint **out, size
     listing list = {.checks = checks, .err = err};
     bool fits = true;
     for (size_t i = 0; fits && i < checks->count; i++) {
-        fits = gk_check_is_late(gk_checks_at(checks, i)) ? note_expression(&list, i)
-                                                         : note_early_check(&list, i);
+        fits = note_exact(&list, i) && note_expression(&list, i) &&
+               note_gate(&list, gk_checks_at(checks, i));
     }
     gk_pair_map_clear(checks->runtime, &list.gates);
     *out = list.constraints;

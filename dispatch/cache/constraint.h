@@ -12,6 +12,7 @@
 #include "dispatch/tuning.h"
 #include "guards/checks.h"
 #include "guards/tensor_guards.h"
+#include "sources/source.h"
 
 #include <xxhash.h>
 
@@ -35,10 +36,6 @@ GK_NODISCARD gk_status gk_constraints_list(const gk_checks *checks, gk_constrain
 
 static inline const gk_check *gk_checks_at(const gk_checks *checks, size_t position) {
     return &checks->items[checks->order[position]];
-}
-
-static inline bool gk_source_is_tag(const gk_source *source) {
-    return gk_source_flags(source) & GK_SOURCE_IS_TAG;
 }
 
 static inline bool gk_source_is_field(const gk_source *source) {
@@ -65,7 +62,14 @@ static inline uint64_t gk_key_bits(gk_value value) {
 /* Tensors. Their dtypes, devices and static sizes are hashed; the rest is left to the plan. */
 
 static inline bool gk_check_is_tensor(const gk_check *check) {
-    return check->test.predicate == &gk_predicate_tensor;
+    return check->kind == GK_CHECK_TENSOR;
+}
+
+/* Whether what is hashed for `check` lies behind the value of its source, as a tensor's sizes and
+ * the characters of a `char *` field do. The source's own earlier checks are then in the gate. */
+static inline bool gk_check_hashes_pointee(const gk_check *check) {
+    return gk_check_is_tensor(check) ||
+           (check->kind == GK_CHECK_TEXT && gk_source_is_field(check->sources[0]));
 }
 
 static inline uint64_t gk_key_bits_of_tensor(const gk_tensor_desc *desc, uint64_t dynamic_sizes) {

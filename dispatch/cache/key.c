@@ -1,6 +1,13 @@
 #include "dispatch/cache/key.h"
 
-typedef enum step_kind { STEP_LOAD, STEP_FIELD, STEP_CHECK, STEP_TENSOR, STEP_RANGE } step_kind;
+typedef enum step_kind {
+    STEP_LOAD,
+    STEP_FIELD,
+    STEP_CHECK,
+    STEP_TENSOR,
+    STEP_TEXT,
+    STEP_RANGE
+} step_kind;
 
 /* Step `i` leaves its value in slot `i + 1`. Slot 0 is the scope. */
 struct gk_key_step {
@@ -18,16 +25,17 @@ struct gk_key_step {
 /* Making a key */
 
 static bool is_in_gate(const gk_checks *checks, size_t position, const gk_constraint *constraint) {
-    if (position >= constraint->position || gk_check_is_late(gk_checks_at(checks, position))) {
+    const gk_check *check = gk_checks_at(checks, position);
+    if (position >= constraint->position || check->is_late || check->test.value_count > 1) {
         return false;
     }
-    const gk_source *checked = gk_checks_at(checks, position)->sources[0];
     const gk_source *loaded = constraint->source;
-    const gk_source *guarded = gk_source_is_tag(checked) ? gk_source_base(checked) : checked;
+    const gk_source *guarded = gk_source_protected_base(check->sources[0]);
     return !guarded ||
-           (guarded == loaded ? !constraint->is_range &&
-                                    gk_check_is_tensor(gk_checks_at(checks, constraint->position))
-                              : gk_source_derives_from(loaded, guarded));
+           (guarded == loaded
+                ? !constraint->is_range &&
+                      gk_check_hashes_pointee(gk_checks_at(checks, constraint->position))
+                : gk_source_derives_from(loaded, guarded));
 }
 
 /* The slot of `source`, once the links that the key lacks have been appended. The scope is in
@@ -68,6 +76,11 @@ static void add_constraint(gk_key *key, const gk_check *check) {
                                   .check = check,
                                   .dynamic_sizes = gk_check_dynamic_sizes(check)};
         key->steps[key->step_count++] = inspection;
+    } else if (gk_check_hashes_pointee(check)) {
+        gk_key_step text = {.kind = STEP_TEXT,
+                            .input = add_loads(key, source, false),
+                            .factor = gk_key_factor(source)};
+        key->steps[key->step_count++] = text;
     } else if (gk_source_is_field(source)) {
         uint16_t base = add_loads(key, gk_source_base(source), false);
         gk_field_type type = gk_field_get_type(step);
@@ -160,6 +173,10 @@ static inline gk_verdict run_step(const gk_key_step *step, const gk_runtime *run
             verdict == GK_PASS ? gk_key_bits_of_tensor(&facts.desc, step->dynamic_sizes) : 0;
         *output = gk_value_from_bits(GK_VALUE_NONE, bits); /* Whose gk_key_bits() is `bits`. */
         return verdict;
+    }
+    if (step->kind == STEP_TEXT) {
+        *output = gk_value_text(input->as.text);
+        return input->as.text ? GK_PASS : GK_MISS;
     }
     if (step->kind == STEP_RANGE) {
         return find_range(step, *input, output);

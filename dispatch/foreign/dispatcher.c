@@ -1,5 +1,6 @@
 /* A libffi closure that checks and dispatches. Its scope points to a word for each argument, so
  * that the arguments are plain fields of one base, which a plan tests together. */
+#include "base/callback.h"
 #include "dispatch/foreign/signature.h"
 
 struct gk_dispatcher {
@@ -38,8 +39,9 @@ static gk_cache_entry *choose_entry(const gk_dispatcher_spec *spec, gk_value sco
     if (verdict == GK_PASS) {
         return entry;
     }
-    if (verdict == GK_MISS && spec->miss && spec->miss(spec->context, scope, &entry, &err)) {
-        verdict = GK_FAILED;
+    if (verdict == GK_MISS && spec->miss) {
+        gk_status status = spec->miss(spec->context, scope, &entry, &err);
+        verdict = gk_callback_result(status, "the miss handler", &err, &err) ? GK_FAILED : verdict;
     }
     if (verdict == GK_FAILED && spec->report) {
         spec->report(spec->context, &err);

@@ -1,9 +1,10 @@
 /* A C function as a predicate. */
 #include "dispatch/foreign/signature.h"
+#include "guards/check.h"
 #include "sources/field.h"
 
 typedef struct foreign_predicate {
-    gk_predicate predicate; /* First, so that a test finds the rest. */
+    gk_typed_predicate typed; /* First, so that a test finds the rest. */
     gk_signature *signature;
     gk_function function;
     char name[];
@@ -16,10 +17,10 @@ typedef union argument {
     long double wide;
 } argument;
 
-static bool convert_real(const ffi_type *type, gk_value value, argument *out) {
+static bool convert_real(const ffi_type *type, gk_value value, bool is_large, argument *out) {
     long double number = value.as.real; /* Holds every double and every integer exactly. */
     if (value.kind == GK_VALUE_INT) {
-        number = value.as.integer;
+        number = is_large ? (long double)value.as.bits : (long double)value.as.integer;
     } else if (value.kind != GK_VALUE_FLOAT) {
         return false;
     }
@@ -29,26 +30,31 @@ static bool convert_real(const ffi_type *type, gk_value value, argument *out) {
     return held == number || __builtin_isnan(number);
 }
 
-/* The address of `value` as the parameter's type, or NULL if it does not suit. */
-static void *convert(gk_parameter parameter, gk_value value, argument *room) {
+/* The address of `value` as the parameter's type, or NULL if it does not suit. `source`, which
+ * may be NULL, says whether an integer with its top bit set is negative or large. */
+static void *convert(gk_parameter parameter, const gk_source *source, gk_value value,
+                     argument *room) {
+    bool is_large = source && value.as.integer < 0 && gk_source_is_field_of(source, GK_FIELD_U64);
     const ffi_type *type = parameter.type;
     room->bits = value.as.bits;
     bool suits = false;
     if (gk_parameter_is_integer(parameter)) {
         suits = (value.kind == GK_VALUE_INT || value.kind == GK_VALUE_BOOL) &&
-                gk_field_read(&room->bits, parameter.field).as.bits == value.as.bits;
+                gk_field_read(&room->bits, parameter.field).as.bits == value.as.bits &&
+                (!is_large || parameter.field == GK_FIELD_U64);
     } else if (parameter.field == GK_FIELD_POINTER) {
         suits = value.kind == GK_VALUE_NONE || value.kind == GK_VALUE_POINTER ||
                 value.kind == GK_VALUE_OBJECT || value.kind == GK_VALUE_TEXT;
     } else if (gk_field_has_base(value) && parameter.field == GK_NOT_A_FIELD) {
         return value.as.pointer;
     } else if (type->type != FFI_TYPE_STRUCT && type->type != FFI_TYPE_COMPLEX) {
-        suits = convert_real(type, value, room);
+        suits = convert_real(type, value, is_large, room);
     }
     return suits ? room : NULL;
 }
 
-static gk_verdict run_test(const gk_test *test, const gk_value *values, gk_error *err) {
+static gk_verdict run_test(const gk_test *test, gk_source *const *sources, const gk_value *values,
+                           gk_error *err) {
     const foreign_predicate *self = (const foreign_predicate *)test->predicate;
     const gk_signature *signature = self->signature;
     size_t count = (size_t)test->value_count + test->arg_count;
@@ -61,7 +67,8 @@ static gk_verdict run_test(const gk_test *test, const gk_value *values, gk_error
     void *args[GK_SIGNATURE_MAX_PARAMETERS];
     for (uint32_t i = 0; i < signature->cif.nargs; i++) {
         gk_value value = i < test->value_count ? values[i] : test->args[i - test->value_count];
-        args[i] = convert(signature->parameters[i], value, &rooms[i]);
+        const gk_source *source = sources && i < test->value_count ? sources[i] : NULL;
+        args[i] = convert(signature->parameters[i], source, value, &rooms[i]);
         if (!args[i]) {
             return GK_MISS;
         }
@@ -87,11 +94,12 @@ gk_status gk_foreign_predicate_create(gk_signature *signature, const char *name,
         return GK_ERR_NO_MEMORY;
     }
     memcpy(self->name, name, name_size);
-    self->predicate =
-        (gk_predicate){.size = sizeof(gk_predicate), .name = self->name, .test = run_test};
+    self->typed = (gk_typed_predicate){
+        {.size = sizeof(gk_predicate), .name = self->name, .test = gk_typed_predicate_test},
+        run_test};
     self->signature = gk_signature_retain(signature);
     self->function = function;
-    *out = &self->predicate;
+    *out = &self->typed.predicate;
     return GK_OK;
 }
 

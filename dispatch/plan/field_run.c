@@ -25,12 +25,8 @@ static bool as_raw_field(const gk_trie *trie, uint32_t index, raw_field *raw) {
     const gk_step *step = gk_source_step(node->source);
     gk_field_type type = gk_field_get_type(step);
     gk_value expected = trie->checks[node->first_check - 1].test.args[0];
-    *raw = (raw_field){gk_field_offset(step), gk_field_width(type), expected.as.bits};
-    if (type == GK_FIELD_F32) {
-        float narrow = (float)expected.as.real;
-        memcpy(&raw->bytes, &narrow, sizeof narrow);
-    }
-    return gk_value_identical(gk_field_read(&raw->bytes, type), expected);
+    *raw = (raw_field){gk_field_offset(step), gk_field_width(type), 0};
+    return gk_field_encode(type, expected, &raw->bytes);
 }
 
 static bool points_to_raw_fields(const gk_trie *trie, uint32_t index) {

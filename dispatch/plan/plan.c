@@ -2,10 +2,12 @@
  * probes and the plan's own scratch belong to whichever check has set `busy`. */
 #include "dispatch/plan/plan.h"
 
+#include "base/callback.h"
 #include "dispatch/plan/printer.h"
 #include "dispatch/plan/probe.h"
 #include "dispatch/plan/record.h"
 #include "dispatch/plan/verifier.h"
+#include "guards/prelude.h"
 
 #include <assert.h>
 #include <stdalign.h>
@@ -19,7 +21,8 @@ struct gk_plan {
     atomic_bool busy;
     bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
     gk_tier tier;
-    gk_site *whole; /* The site that the whole program lies under, once there is one. */
+    gk_site *whole;            /* The site that the whole program lies under, once there is one. */
+    const gk_prelude *prelude; /* Runs before anything else; usually NULL. */
     uint32_t checks_until_trail;
     gk_run run;
     gk_program program;
@@ -80,6 +83,7 @@ gk_status gk_plan_create(gk_checks *checks, const gk_plan_options *options, gk_p
     plan->tier = chosen.tier;
     plan->runtime = gk_checks_runtime(checks);
     plan->checks = gk_checks_retain(checks);
+    plan->prelude = gk_checks_prelude(checks);
     status = prepare(plan, chosen.watches, err);
     if (status != GK_OK) {
         gk_plan_destroy(plan);
@@ -146,9 +150,30 @@ static const gk_guard *failed_guard(const gk_run *run) {
                : program->relations[run->failed - program->op_count].check->guard;
 }
 
+/* `guard` is where a check stopped, if it did not pass. */
+static inline gk_verdict conclude(gk_verdict verdict, const gk_guard *guard, gk_outcome *outcome,
+                                  gk_error *err) {
+    outcome->failed = verdict == GK_MISS ? guard : NULL;
+    if (verdict == GK_FAILED) {
+        gk_guard_describe_failure(guard, err);
+    }
+    return verdict;
+}
+
+__attribute__((noinline)) static gk_verdict run_prelude(const gk_plan *plan, gk_value scope,
+                                                        gk_outcome *outcome, gk_error *err) {
+    const gk_guard *guard = NULL;
+    gk_verdict verdict = gk_prelude_run(plan->prelude, scope, &guard, err);
+    return conclude(verdict, guard, outcome, err);
+}
+
 /* The plan alone, with no state that another check could be using. */
 __attribute__((noinline)) static gk_verdict check_apart(const gk_plan *plan, gk_value scope,
                                                         gk_outcome *outcome, gk_error *err) {
+    gk_verdict verdict = plan->prelude ? run_prelude(plan, scope, outcome, err) : GK_PASS;
+    if (verdict != GK_PASS) {
+        return verdict;
+    }
     alignas(max_align_t) char local[STACK_SCRATCH];
     size_t size = gk_run_scratch_size(&plan->program, false);
     void *scratch = size <= sizeof local ? local : gk_allocate(plan->runtime, 1, size, err);
@@ -158,8 +183,8 @@ __attribute__((noinline)) static gk_verdict check_apart(const gk_plan *plan, gk_
     gk_run run;
     gk_run_init(&run, plan->runtime, &plan->program, NULL, false, scratch);
     run.slots[0] = scope;
-    gk_verdict verdict = run_program(&run, err);
-    outcome->failed = verdict == GK_MISS ? failed_guard(&run) : NULL;
+    verdict = run_program(&run, err);
+    conclude(verdict, verdict == GK_PASS ? NULL : failed_guard(&run), outcome, err);
     gk_run_release(&run);
     if (scratch != local) {
         gk_free(plan->runtime, scratch);
@@ -225,7 +250,7 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
     for (uint32_t i = 0; verdict == GK_PASS && i < run->request_count; i++) {
         gk_record_witness(&plan->sites, run->requests[i].load, run->requests[i].value);
     }
-    if (run->request_count && is_one_tree(&plan->program)) {
+    if (run->request_count && !plan->prelude && is_one_tree(&plan->program)) {
         plan->whole = plan->sites.profiles[0].site;
     }
     return verdict;
@@ -234,7 +259,11 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
 __attribute__((always_inline)) static inline gk_verdict
 check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {
     gk_run *run = &plan->run;
-    gk_verdict verdict = GK_MISS;
+    gk_verdict verdict = plan->prelude ? run_prelude(plan, scope, outcome, err) : GK_PASS;
+    if (verdict != GK_PASS) {
+        return verdict;
+    }
+    verdict = GK_MISS;
     run->slots[0] = scope;
     if (!plan->probes.count || !gk_probes_miss(&plan->probes, run)) {
         verdict = uses_witnesses(plan) ? run_witnessed(plan, outcome, err) : run_program(run, err);
@@ -243,8 +272,7 @@ check_as_owner(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err
         }
         gk_run_release(run);
     }
-    outcome->failed = verdict == GK_MISS ? failed_guard(run) : NULL;
-    return verdict;
+    return conclude(verdict, verdict == GK_PASS ? NULL : failed_guard(run), outcome, err);
 }
 
 static inline bool take_ownership(gk_plan *plan) {
@@ -301,21 +329,32 @@ __attribute__((noinline)) static gk_verdict verify(gk_plan *plan, gk_value scope
     return GK_FAILED;
 }
 
+/* The uncommon ways: a tier that verifies, or an error that still holds an earlier failure and so
+ * cannot be lent to callbacks. */
+__attribute__((noinline)) static gk_verdict check_uncommon(gk_plan *plan, gk_value scope,
+                                                           gk_outcome *outcome, gk_error *err) {
+    gk_error spare;
+    gk_error *lent = gk_error_lend(err, &spare);
+    gk_verdict verdict = plan->tier == GK_TIER_VERIFY || plan->tier == GK_TIER_VERIFY_PLAN
+                             ? verify(plan, scope, outcome, lent)
+                             : check_quickly(plan, scope, outcome, lent);
+    gk_error_take_back(err, lent, verdict == GK_FAILED);
+    return verdict;
+}
+
 /* Out of line, so that the hit of a published witness saves no more registers than it uses. */
 __attribute__((noinline)) static gk_verdict check_by_tier(gk_plan *plan, gk_value scope,
                                                           gk_outcome *outcome, gk_error *err) {
     gk_outcome unwanted;
     outcome = outcome ? outcome : &unwanted;
     *outcome = (gk_outcome){0};
-    switch (plan->tier) {
-    case GK_TIER_REFERENCE:
+    if (plan->tier == GK_TIER_REFERENCE) {
         return gk_checks_evaluate(plan->checks, scope, &outcome->failed, err);
-    case GK_TIER_VERIFY:
-    case GK_TIER_VERIFY_PLAN:
-        return verify(plan, scope, outcome, err);
-    default:
-        return check_quickly(plan, scope, outcome, err);
     }
+    if (plan->tier > GK_TIER_PLAN || (err && err->status != GK_OK)) {
+        return check_uncommon(plan, scope, outcome, err);
+    }
+    return check_quickly(plan, scope, outcome, err);
 }
 
 gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outcome, gk_error *err) {

@@ -108,7 +108,7 @@ static void emit_relations(layout *state) {
     size_t used = 0;
     for (const gk_check *check = state->trie.checks;
          check < state->trie.checks + state->trie.check_count; check++) {
-        if (!gk_check_is_late(check)) {
+        if (!gk_check_is_relation(check)) {
             continue;
         }
         uint32_t count = check->test.value_count;
@@ -135,7 +135,7 @@ static gk_status allocate(const gk_runtime *runtime, layout *state, gk_error *er
     size_t relations = 0;
     size_t operands = 0;
     for (size_t i = 0; i < state->trie.check_count; i++) {
-        if (gk_check_is_late(&state->trie.checks[i])) {
+        if (gk_check_is_relation(&state->trie.checks[i])) {
             relations++;
             operands += state->trie.checks[i].test.value_count;
         } else {

@@ -66,6 +66,9 @@ static bool prove(replay *state, const gk_op *op, gk_value *out) {
     case GK_OP_PREDICATE:
         return GK_PROVIDES(op->as.test.predicate, prove) &&
                op->as.test.predicate->prove(&op->as.test, recorder, &input.value);
+    case GK_OP_APPLY: /* An expression without a fallback depends on nothing but the value. */
+        return op->as.check->kind == GK_CHECK_EXPR && !op->as.check->test.predicate &&
+               gk_check_apply(state->sites->runtime, op->as.check, &input.value, NULL) == GK_PASS;
     default:
         return false;
     }
@@ -119,10 +122,9 @@ static void leave_residual(replay *state, uint32_t index) {
     /* Words are compared before any residual runs. So if this op is in the gate of some load (the
      * checks that make it safe to read on), the rest of that load's subtree must be residual too.
      */
-    for (; index >= state->ungated_end && parent != program->origins[state->root].parent &&
-           index < program->origins[parent].gate_end;
+    for (; index >= state->ungated_end && parent != program->origins[state->root].parent;
          parent = program->origins[parent].parent) {
-        op = &program->ops[parent];
+        op = index < program->origins[parent].gate_end ? &program->ops[parent] : op;
     }
     if (op != &program->ops[index]) {
         state->ungated_end = op->end;

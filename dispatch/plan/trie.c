@@ -51,7 +51,7 @@ static gk_status add_source(const gk_runtime *runtime, gk_trie *trie, const gk_s
 }
 
 static void attach(gk_trie *trie, gk_trie_node *node, const gk_check *check, uint32_t link) {
-    if (gk_check_is_late(check)) {
+    if (gk_check_is_relation(check)) {
         bool by_identity = check->kind == GK_CHECK_SAME || check->kind == GK_CHECK_DISTINCT;
         if (node->need != GK_NEED_OBJECT) {
             node->need = by_identity ? GK_NEED_IDENTITY : GK_NEED_OBJECT;

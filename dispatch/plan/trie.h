@@ -39,6 +39,11 @@ typedef struct gk_trie {
     gk_pair_map index;
 } gk_trie;
 
+/* Whether it runs after the ops. One that is not late has run in the prelude as well. */
+static inline bool gk_check_is_relation(const gk_check *check) {
+    return check->is_late || check->test.value_count > 1;
+}
+
 static inline bool gk_trie_is_field(const gk_trie_node *node) {
     return gk_source_step(node->source)->type == &gk_source_type_field;
 }

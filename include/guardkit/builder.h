@@ -34,14 +34,16 @@ struct gk_predicate {
 GK_API void *gk_builder_context(const gk_builder *builder);
 
 /* Each function adds one check for the guard that is being lowered. A source that has no value
- * makes its checks miss. */
+ * makes its checks miss. A check that the type of a field rules out, such as an integer against a
+ * bool field, is refused with GK_ERR_ARGUMENT. */
 
 /* `source` has a value. */
 GK_API GK_NODISCARD gk_status gk_builder_require_present(gk_builder *builder, gk_source *source,
                                                          gk_error *err);
 
-/* Its value is `expected`, by gk_value_identical(). An expected object is retained, and text is
- * compared by its characters. */
+/* Its value is `expected`, by gk_value_identical(). An expected object is retained. Text is
+ * compared by its characters, with a GK_VALUE_TEXT or with a GK_FIELD_POINTER that is a `char *`.
+ */
 GK_API GK_NODISCARD gk_status gk_builder_require_identical(gk_builder *builder, gk_source *source,
                                                            gk_value expected, gk_error *err);
 

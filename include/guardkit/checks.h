@@ -41,8 +41,14 @@ GK_API gk_guard *const *gk_checks_guards(const gk_checks *checks, size_t *count)
 /* Evaluate each check on its own, loading its sources from `scope`. On a miss, `failed`, which may
  * be NULL, borrows a guard that does not hold.
  *
- * The checks of a source, and then those of its tags, come before any other load through it.
- * Expressions and checks of several sources come last. Otherwise the order is that of the set.
+ * Every evaluator keeps these rules, so a load may rely on them, and on no other order:
+ * - The checks of a source come before any load through it.
+ * - Then come the checks of its tags (GK_SOURCE_IS_TAG), in the order in which the set first names
+ *   the tags, then those of what is chained on the tags, and only then its other loads.
+ * - All of a check's sources are loaded before it runs, so it cannot protect one of its own.
+ * - Outside a tag, these checks protect no load, and come last: a predicate of several sources,
+ *   distinctness, overlap, an expression with a fallback, and an alias unless a field is read
+ *   through it.
  *
  * Host code: loads and predicates. */
 GK_API gk_verdict gk_checks_evaluate(const gk_checks *checks, gk_value scope,

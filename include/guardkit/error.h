@@ -7,6 +7,8 @@
  *   pointer that is not const is the caller's alone for the call.
  * - Host code: none runs but the allocator and the runtime's retain and release.
  * - Failure: the call changes nothing, and describes the cause in `err`, which may be NULL.
+ * - A callback that fails should fill in the `err` that it is given. If a load or a test does not,
+ *   the error is a GK_ERR_HOST that names it.
  * - A struct that the host fills in begins with its own size. It grows at the end, and the
  *   library reads the members that it lacks as zero.
  */

@@ -1,5 +1,7 @@
-/* Shape expressions: arithmetic over sources, with Python's meaning. An integer result that does
- * not fit 64 bits is never wrapped: the expression is then undecided. */
+/* Expressions: arithmetic over the values of sources, with Python's meaning.
+ *
+ * Integers are never wrapped. A result must fit int64_t, or uint64_t if one of its operands is
+ * above INT64_MAX. Any other is an overflow: gk_expr_spec in builder.h says who decides then. */
 #ifndef GUARDKIT_EXPR_H
 #define GUARDKIT_EXPR_H
 
@@ -11,7 +13,12 @@ GK_BEGIN_DECLS
  *
  * Integers, floats and bools mix as in Python: division and remainder round down, an integer is
  * compared with a float exactly, and AND, OR and SELECT ignore a fault in an operand that Python
- * would not have evaluated. Where Python would raise (a zero divisor), the check misses. */
+ * would not have evaluated. Where Python would raise (a zero divisor), the check misses.
+ *
+ * A GK_FIELD_U64 counts as the unsigned number that it is. A GK_FIELD_POINTER, or a pointer that
+ * is the scope, counts as its address, unless the expression has a fallback. UNSIGNED reads the 64
+ * bits of any integer as unsigned, and gives the address of any source's GK_VALUE_POINTER: use it
+ * for a constant above INT64_MAX, and for the values of your own source types. */
 #define GK_EXPR_OPS(X)      \
     X(CONSTANT, 0, "")      \
     X(OPERAND, 0, "")       \
@@ -46,7 +53,8 @@ GK_BEGIN_DECLS
     X(GE, 2, ">=")          \
     X(AND, 2, "and")        \
     X(OR, 2, "or")          \
-    X(SELECT, 3, "if")
+    X(SELECT, 3, "if")      \
+    X(UNSIGNED, 1, "unsigned")
 
 typedef enum gk_expr_op {
 #define GK_ROW(name, arity, spelling) GK_EXPR_##name,

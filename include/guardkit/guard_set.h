@@ -1,5 +1,8 @@
 /* A set of guards, in the order in which they were added, with checkpoints that cost only what
- * changed. Sets and checkpoints that meet in one call must be of one runtime. */
+ * changed. Sets and checkpoints that meet in one call must be of one runtime.
+ *
+ * An empty diff is NULL, so every call that reads a set or removes from it takes NULL as empty. One
+ * that adds to a set, takes or restores its checkpoint, or lowers it gives GK_ERR_ARGUMENT. */
 #ifndef GUARDKIT_GUARD_SET_H
 #define GUARDKIT_GUARD_SET_H
 
@@ -52,7 +55,7 @@ GK_API GK_NODISCARD gk_status gk_guard_set_remove_source(gk_guard_set *set, cons
 
 GK_API void gk_guard_set_clear(gk_guard_set *set);
 
-/* A new set, which may be empty, of what `a` has and `b` lacks. */
+/* A new set, which may be empty, of what `a` has and `b` lacks. NULL if both are NULL. */
 GK_API GK_NODISCARD gk_status gk_guard_set_difference(const gk_guard_set *a, const gk_guard_set *b,
                                                       gk_guard_set **out, gk_error *err);
 

@@ -29,6 +29,9 @@ struct gk_scope {
 /* Restore what `scope` changed. `status` and `err` are the outcome of the work inside. Returns
  * `status`, or if that is GK_OK, the failure of a cleanup. A second exit does nothing.
  *
+ * GK_ERR_STATE, with the scope still open, on another thread or while a later scope of the same
+ * kind is open.
+ *
  * Host code: see gk_tracing_context_enter(). */
 GK_API gk_status gk_scope_exit(gk_scope *scope, gk_status status, gk_error *err);
 

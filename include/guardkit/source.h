@@ -93,8 +93,9 @@ struct gk_source_type {
 };
 
 enum {
-    /* Its value says what its base is, as the tag of a union does. A load may rely on the checks
-     * of its bases, and of their tags, and on no others. */
+    /* Its value says which other parts of its base can be read, as the tag of a union or the length
+     * of an array does. Those are loaded only after every check of the tag, and of what is chained
+     * on it, has passed. checks.h has the whole order. */
     GK_SOURCE_IS_TAG = 1 << 0,
     /* These two also hold for every source that is chained on it. */
     GK_SOURCE_IS_DICT_KEY = 1 << 1,
@@ -122,7 +123,9 @@ GK_API extern const gk_source_type gk_source_type_scope;
 GK_API extern const gk_source_type gk_source_type_constant;
 GK_API extern const gk_source_type gk_source_type_field;
 
-/* Name, width in bytes, kind of the value, and whether it is sign-extended. A float is widened. */
+/* Name, width in bytes, kind of the value, and whether it is sign-extended. A float is widened.
+ * A U64 gives a GK_VALUE_INT with the same bits, so read it from `as.bits`. Expressions, C
+ * predicates and reports know that it is unsigned. */
 #define GK_FIELD_TYPES(X)   \
     X(BOOL, 1, BOOL, false) \
     X(I8, 1, INT, true)     \
@@ -147,7 +150,8 @@ typedef enum gk_field_type {
 GK_API GK_NODISCARD gk_status gk_source_create(gk_runtime *runtime, const gk_source_spec *spec,
                                                gk_source **out, gk_error *err);
 
-/* Plain C data at `offset` from the pointer that `base` gives. `name` is a template. */
+/* Plain C data at `offset` from the pointer that `base` gives. `name` is a template, as in
+ * gk_source_spec. A base that is a field must be a GK_FIELD_POINTER. */
 GK_API GK_NODISCARD gk_status gk_source_field(gk_source *base, const char *name, size_t offset,
                                               gk_field_type type, uint32_t flags, gk_source **out,
                                               gk_error *err);

@@ -9,22 +9,29 @@ GK_BEGIN_DECLS
 
 /* What a host says about one of its tensors. */
 typedef struct gk_tensor_facts {
-    /* It arrives zeroed, but for its size. Its arrays must stay valid for the check, so they are
-     * the tensor's own, or the two below. */
+    /* The inspector fills this in; it arrives with `size` set and the rest zero. Point its sizes
+     * and strides at the tensor's own arrays, or copy them into the two arrays below. */
     gk_tensor_desc desc;
     uintptr_t storage; /* The address at which the storage begins. Only overlap needs it. */
     int64_t sizes[GK_MAX_RANK];
     int64_t strides[GK_MAX_RANK];
 } gk_tensor_facts;
 
-/* It must outlive the guards and checks that use it. Where none is given, a tensor is a
- * GK_VALUE_POINTER to a gk_tensor, and a null pointer or another kind of value misses. */
+/* How to read a host's own type of tensor. It must outlive the guards and checks that use it.
+ * Where none is given, a tensor is a GK_VALUE_POINTER to a gk_tensor, and a null pointer or another
+ * kind of value misses. */
 typedef struct gk_tensor_inspector {
     size_t size;
     /* GK_MISS if `value` is no tensor. `host` is the runtime's. */
     gk_verdict (*describe)(void *host, gk_value value, gk_tensor_facts *facts, gk_error *err);
 } gk_tensor_inspector;
 
+/* For a pointer or an object that is a DLTensor, or begins with one as a DLManagedTensor does. Of a
+ * DLManagedTensorVersioned, give the address of its `dl_tensor`. It has no flags. A dtype or a
+ * device that tensor.h and storage.h lack is a miss. */
+GK_API extern const gk_tensor_inspector gk_tensor_inspector_dlpack;
+
+/* What a tensor must be like. */
 typedef struct gk_tensor_pattern {
     size_t size;
     /* The dtype, device, flags, rank, sizes and strides to require; not the offset. Null strides

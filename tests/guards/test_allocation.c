@@ -38,7 +38,7 @@ static gk_status make_guards(made *m, gk_error *err) {
     gk_source_spec scope = {.size = sizeof scope, .type = &gk_source_type_scope, .name = "s"};
     RETURN_IF_FAILED(gk_source_create(m->runtime, &scope, &m->scope, err));
     for (size_t i = 0; i < FIELDS; i++) {
-        RETURN_IF_FAILED(gk_source_field(m->scope, "{}.x", 8 * i, GK_FIELD_I64,
+        RETURN_IF_FAILED(gk_source_field(m->scope, "{}.x", 8 * i, GK_FIELD_POINTER,
                                          i == 2 ? GK_SOURCE_IS_TAG : 0, &m->fields[i], err));
     }
     gk_source *many[MANY];
@@ -55,7 +55,7 @@ static gk_status make_guards(made *m, gk_error *err) {
         gk_guard_shape(&expr, (gk_shape_origin){{"a", "b"}, false}, NULL, &m->guards[0], err));
     RETURN_IF_FAILED(gk_guard_create(&spec, &m->guards[1], err));
     RETURN_IF_FAILED(gk_guard_present(m->fields[0], &m->guards[2], err));
-    RETURN_IF_FAILED(gk_guard_identical(m->fields[2], args[0], &m->guards[3], err));
+    RETURN_IF_FAILED(gk_guard_identical(m->fields[2], args[1], &m->guards[3], err));
     RETURN_IF_FAILED(gk_guard_same(m->fields[1], m->fields[0], &m->guards[4], err));
     RETURN_IF_FAILED(gk_guard_distinct(many, MANY, &m->guards[5], err));
     RETURN_IF_FAILED(gk_guard_predicate(&anything, m->fields, 2, args, 2, &m->guards[6], err));

@@ -2,6 +2,8 @@
 
 #include <guardkit/tensor_guards.h>
 
+#include <dlpack/dlpack.h>
+
 TestSuite(tensor_guard, .init = rig_open);
 
 /* The host's tensors are pointers to descriptors, all over one storage. */
@@ -161,5 +163,46 @@ Test(tensor_guard, a_builder_checks_the_tensors_of_the_library_without_an_inspec
     }
     gk_tensor_release(tensors[0]);
     gk_tensor_release(tensors[1]);
+    rig_close();
+}
+
+static gk_verdict verdict_on_dltensor(gk_guard *guard, DLTensor tensor) {
+    gk_value item = gk_value_pointer(&tensor);
+    return rig_verdict(guard, &item);
+}
+
+Test(tensor_guard, reads_a_dltensor_in_place) {
+    float data[24];
+    const DLTensor given = {data, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, (int64_t[]){4, 3}, NULL, 0};
+    gk_tensor_desc like = matrix(DIMS(2, 3), NULL);
+    gk_tensor_pattern pattern = {sizeof pattern, &like, .dynamic_sizes = 1,
+                                 .inspector = &gk_tensor_inspector_dlpack};
+    gk_guard **guard = rig_new_guard();
+    ASSERT_OK(gk_guard_tensor(rig_item(0), &pattern, guard, NULL));
+    DLTensor others[] = {given, given, given, given, given, given, given, given, given};
+    others[0].strides = (int64_t[]){3, 1};
+    others[1].strides = (int64_t[]){-3, 1};
+    others[2].shape = (int64_t[]){4, 2};
+    others[3].dtype.lanes = 4;
+    others[4].dtype.code = kDLInt;
+    others[5].device.device_type = kDLCUDA;
+    others[6].device.device_type = kDLOpenCL;
+    others[7].ndim = -1;
+    others[8].shape = NULL;
+    cr_assert_eq(verdict_on_dltensor(*guard, given), GK_PASS);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        cr_assert_eq(verdict_on_dltensor(*guard, others[i]), i ? GK_MISS : GK_PASS, "%zu", i);
+    }
+    cr_assert_eq(rig_verdict(*guard, (gk_value[]){gk_value_pointer(NULL)}), GK_MISS);
+
+    gk_source *both[] = {rig_item(0), rig_item(1)};
+    DLTensor second = given;
+    gk_value items[] = {gk_value_pointer(&given), gk_value_pointer(&second)};
+    guard = rig_new_guard();
+    ASSERT_OK(gk_guard_overlap(&gk_tensor_inspector_dlpack, both, 2, 0, guard, NULL));
+    second.byte_offset = 12 * sizeof(float);
+    cr_assert_eq(rig_verdict(*guard, items), GK_PASS);
+    second.byte_offset = 11 * sizeof(float);
+    cr_assert_eq(rig_verdict(*guard, items), GK_MISS);
     rig_close();
 }

@@ -122,3 +122,13 @@ Test(explain, a_list_leaves_out_a_presence_that_another_check_implies) {
     ASSERT_OK(gk_checks_format(compile(), NULL, GK_REPORT_TEXT, &rig.text, NULL));
     ASSERT_TEXT(rig.text, "alone (presence): to exist\nconfig->heads: 8\n");
 }
+
+Test(explain, spells_large_unsigned_fields_and_the_characters_behind_a_pointer) {
+    expect(field(rig.scope, "seed", 0, GK_FIELD_U64), gk_value_from_bits(GK_VALUE_INT, UINT64_MAX));
+    expect(field(rig.scope, "mode", 1, GK_FIELD_POINTER), gk_value_text("train"));
+    compile();
+    rig.slots[0] = INT64_MIN;
+    rig.slots[1] = (intptr_t) "eval";
+    ASSERT_MENTIONS(explain(), "seed: expected 18446744073709551615, got 9223372036854775808");
+    ASSERT_MENTIONS(explain(), "mode: expected \"train\", got \"eval\"");
+}

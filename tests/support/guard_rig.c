@@ -85,6 +85,12 @@ gk_source *rig_item(size_t index) {
     return rig_item_of(rig.scope, index, 0);
 }
 
+gk_source *rig_field(gk_source *base, size_t offset, gk_field_type type, uint32_t flags) {
+    holding *held = hold();
+    ASSERT_OK(gk_source_field(base, "{}.field", offset, type, flags, &held->source, NULL));
+    return held->source;
+}
+
 gk_guard **rig_new_guard(void) {
     return &hold()->guard;
 }

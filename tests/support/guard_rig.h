@@ -32,6 +32,8 @@ gk_source *rig_root(const char *name, gk_source_kind kind);
 gk_source *rig_item_of(gk_source *base, size_t index, uint32_t flags);
 gk_source *rig_item(size_t index);
 
+gk_source *rig_field(gk_source *base, size_t offset, gk_field_type type, uint32_t flags);
+
 /* Where to make a guard, or a set, that the rig is to own. */
 gk_guard **rig_new_guard(void);
 gk_guard_set **rig_new_set(void);

@@ -40,6 +40,7 @@ static PyObject *check(checker *self, PyObject *locals, bool wants_name) {
         return PyErr_Format(PyExc_RuntimeError, "the entry has been released");
     }
     gk_error err; /* Its message is large, and is left unwritten. */
+    err.status = GK_OK;
     err.user_stack = NULL;
     gk_outcome outcome = {0};
     Py_INCREF(self);

@@ -197,7 +197,7 @@ Test(cache, invalidates_the_entries_that_mention_an_object) {
     gk_guard *guard = NULL;
     gk_source *constant = NULL;
 
-    pend_identical(&f, f.fields[0], value);
+    pend_identical(&f, f.scope, value);
     ASSERT_OK(add_pending(&f, counted, NULL, NULL));
     gk_guard_spec bare = {.size = sizeof bare,
                           .source = f.scope,
