@@ -1,6 +1,7 @@
 """Dynamo's own accessors and leaves, one at a time, for what guardkit does not decide itself.
 
-Each sits in a private root, because a leaf that is called bare can use stale thread state.
+Each is put in a root of its own and run through that, because it is the root that reads the
+thread's state. A leaf that is called directly would use the state of an earlier check.
 """
 
 import threading

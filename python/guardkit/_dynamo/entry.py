@@ -19,17 +19,20 @@ from guardkit._dynamo import delegates, full_tree, verify, versions
 from guardkit._guards import Checker
 from guardkit._hooks import Hook
 
-# A thin root can be released by code that its own check runs, so it is freed later.
+# The checkers and thin roots of entries that Dynamo has dropped. A guard's Python code can cause
+# that in the middle of the entry's own check, so they are freed only by a later serve().
 _retired: list[tuple[Checker, Any, Any]] = []
 
 
 class ServedGuards(GuardManagerWrapper):
+    """The class that a wrapper has from serve() until Dynamo drops its entry."""
+
     checker: Checker
     full_root: Any
     thin_root: Any
     family: "weakref.WeakSet[ServedGuards]"  # The served entries of the same function.
     differences: Any = None  # The part of the full tree that tells them apart, made on first use.
-    maker: "weakref.ref[CheckFunctionManager]"  # Until there is a cache entry.
+    maker: "weakref.ref[CheckFunctionManager]"  # What built it, until there is a cache entry.
     report_data: Any = None  # What the reports keep for as long as the entry lives.
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -42,10 +45,9 @@ class ServedGuards(GuardManagerWrapper):
         GuardManagerWrapper.__setattr__(self, name, value)
 
     def _retire(self) -> None:
-        """Dynamo keeps a wrapper as long as any class that it guards, so leave nothing in it."""
+        """Release all that guardkit added. Dynamo may keep the wrapper itself for good."""
         self.checker.close()
         _retired.append((self.checker, self.thin_root, self.diff_guard_root))
-        self.family.discard(self)
         del self.checker, self.full_root, self.thin_root, self.family
         self.diff_guard_root = None
         vars(self).pop("differences", None)
@@ -72,8 +74,8 @@ class ServedGuards(GuardManagerWrapper):
         if differences is None or not full_tree.check(differences, scope):
             return False
         # Entries were compared by the text of their guards, in which unequal values can look alike.
-        others = [other.checker for other in self.family if other is not self]
-        return not any(checker(scope) for checker in others)
+        others = [vars(other).get("checker") for other in self.family if other is not self]
+        return not any(checker and checker(scope) for checker in others)
 
     def __str__(self) -> str:
         stock = object.__new__(GuardManagerWrapper)

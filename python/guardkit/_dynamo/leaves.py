@@ -25,7 +25,9 @@ class Call:
 
     def guard(self, kind: str, *arguments: object) -> None:
         node = self.node
-        if node is self.tree.scope:  # In a report, a guard that fails hides those of its source.
+        # Each guard on global state gets a source of its own. A report gives only the first
+        # failure of a source, and should give all of these.
+        if node is self.tree.scope:
             name = f"{AMBIENT_SOURCE} {self.tree.managers[id(self.tree.root)].leaf_count}"
             node = Node(self.tree.trace.source(None, "scope", (), name))
         if guard := self.tree.guard([node], kind, self.stack, *arguments):
@@ -87,7 +89,8 @@ def _delegated(call: Call) -> None:
 
 
 def _saved_tensors_hooks(call: Call, function: Callable[[Any], object]) -> None:
-    """The guard looks only at the innermost hooks. So if it passes without any, it always will."""
+    """The guard looks only at the innermost hooks. If it passes now without any, it need not be
+    asked whenever there are none."""
     if torch._C._autograd._top_saved_tensors_default_hooks(True) is None and function({}):
         call.guard("saved_tensors_hooks", function)
     else:
@@ -134,11 +137,12 @@ def _tensor(call: Call) -> None:
         operands = (example, sizes, strides, name, [], None, *call.args[6:])
         return delegates.leaf(call.method, call.tree.root, *operands)
 
-    # An empty list stands for the example's own. A device that is relative is not a field.
+    # Dynamo's leaf decides alone if the sizes are left implicit, or if the expected device depends
+    # on the current one.
     if not len(sizes) == len(strides) == example.dim() or any(is_device_relative):
         call.guard("lambda", dynamo_leaf())
         return
-    # This is all that the leaf keeps, and the layers of a model repeat it.
+    # Tensors that are alike in all that the leaf checks share one, as a model's layers do.
     shape = (tuple(sizes), tuple(strides))
     likeness = object()
     if type(example) in (torch.Tensor, torch.nn.Parameter):  # A subclass may misreport them.
@@ -176,7 +180,7 @@ def _default_device(call: Call) -> None:
 
 _TENSOR = " ".join(["object"] * 8)
 
-# A method whose signature is none of these is not recorded, so a frame that uses it is noticed.
+# Each builder method, with its signatures in the versions of PyTorch that are known.
 LEAVES: dict[str, list[Leaf]] = {
     "add_type_match_guard": [_leaf("object", _type)],
     "add_id_match_guard": [_direct("id")],

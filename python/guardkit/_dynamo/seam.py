@@ -16,8 +16,9 @@ from guardkit._dynamo import entry, full_tree, translation, versions
 from guardkit._dynamo.tree import UntranslatableError
 from guardkit._hooks import Function, Hook
 
-# In force while a tree is built. With dict tags it would miss changes that guardkit sees, and so
-# could neither confirm nor explain them. Shape guards in C++ would hide their clauses.
+# In force while a tree is built. With dict tags Dynamo's tree would miss changes that guardkit
+# sees, so verify mode would disagree and the log would give no reason. Shape guards that are
+# compiled to C++ could not be translated.
 _DYNAMO_SETTINGS = {
     "skip_tensor_guards_with_matching_dict_tags": False,
     "use_recursive_dict_tags_for_guards": False,
@@ -49,7 +50,7 @@ class _Earlier:
         self.family = self.served[0]["family"] if self.served else weakref.WeakSet()
 
     def count_misses(self, scope: dict[str, Any]) -> None:
-        """As in stock, the guard that failed comes first in the next reason for a recompile."""
+        """Let the trees see the call that is being compiled, and reorder themselves as in stock."""
         for attributes in self.served:
             full_tree.check(attributes["full_root"], scope)
 
@@ -102,7 +103,7 @@ def _wrap_build(build: Function) -> Function:
             build(self, *args, **keywords)
         with translation.activate(None):
             if earlier.served or (translated and earlier.wrappers):
-                # Even without this, an entry whose guards all hold is preferred.
+                # If this fails, the stance still prefers an entry whose guards all hold.
                 with contextlib.suppress(Exception):
                     earlier.tell_apart(self.guard_manager)
             if translated:

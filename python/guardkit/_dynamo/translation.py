@@ -21,7 +21,8 @@ from guardkit._hooks import Hook, pybind_parameters
 
 _Method = Callable[..., Any]
 
-# The methods of GuardManager, which unlike those of a dict's manager also apply to a root.
+# GuardManager's own methods for adding leaves, from which `delegates` makes private roots. A
+# DictGuardManager's methods of the same names do not accept a root.
 _PLAIN_LEAVES: dict[str, _Method] = {}
 
 # The methods that are known by name, but not with the signature that they have here.
@@ -183,7 +184,7 @@ def _wrap_epilogue(method: _Method) -> _Method:
 
 
 def _wrap_python_guard(method: _Method) -> _Method:
-    """This sees the clauses that Dynamo is about to join into one epilogue."""
+    """Notes the clauses that Dynamo is about to join into one epilogue, to translate each alone."""
     signature = inspect.signature(method)
 
     def wrapper(*args: Any, **keywords: Any) -> None:
@@ -212,7 +213,7 @@ def _fitting(*candidates: Hook) -> Iterator[Hook]:
         return
     if row := next((row for row in candidates if not row.mismatch()), None):
         yield row
-    elif owner is not native.DictGuardManager:  # It has stubs that only refuse.
+    elif owner is not native.DictGuardManager:  # It overrides some only to raise an error.
         changed_methods.add(name)
 
 

@@ -33,9 +33,10 @@ class Node:
     """A source. It keeps no example value, which could be the user's whole model."""
 
     source: "_guards.Source"
-    # Where Dynamo looks no further into an ordered dict that is empty, neither does guardkit.
+    # Whether its guards are dropped. Some versions of Dynamo check nothing but the type and length
+    # of an ordered dict that is empty.
     is_ignored: bool = False
-    is_set: bool = False
+    is_set: bool = False  # Of a subclass of set or frozenset.
     exact_type: int | None = None
     constant: str | int | None = None  # What it must equal, if that is one of these.
     children: dict[tuple[str, object], "Node"] = dataclasses.field(default_factory=dict)
@@ -83,7 +84,7 @@ class Tree:
             return None
         guard = self.trace.guard([node.source for node in nodes], kind, arguments, stack)
         self.guard_count += 1
-        if guard not in self._added:  # An equal guard is the same one.
+        if guard not in self._added:  # The trace returns the old guard for an equal one.
             self._added.add(guard)
             for listener in listeners:
                 listener.guard_added(guard)

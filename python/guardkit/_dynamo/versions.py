@@ -29,7 +29,10 @@ IGNORES_EMPTY_DICTS = _ignores_empty_dicts()
 
 
 class _Maker(CheckFunctionManager):
-    """Once its wrapper has died, it is a plain one without a wrapper, which Dynamo allows for."""
+    """A CheckFunctionManager that holds its wrapper weakly.
+
+    When the wrapper dies it turns back into a plain one without any, which Dynamo allows for.
+    """
 
     @property
     def guard_manager(self) -> Any:

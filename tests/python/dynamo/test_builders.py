@@ -25,7 +25,7 @@ def installed(totals):
     guardkit.enable(verify=True)
 
 
-def test_every_builder_method_is_recorded():
+def test_every_builder_method_is_translated():
     # Shape guards in C++ are turned off, and a clone is made after the translation.
     unused = {"install_symbolic_shape_guard", "clone_manager"}
     owners = (native.GuardManager, native.RootGuardManager)
