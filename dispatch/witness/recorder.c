@@ -56,12 +56,16 @@ bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *runtime, gk_watc
         recorder->broken = broken->evidence;
         remember_broken(recorder, broken->evidence);
     }
+    if (watches && gk_watches_get_options(watches)->begin_recording) {
+        gk_watches_get_options(watches)->begin_recording(runtime->options.host);
+    }
     return true;
 }
 
 gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     const gk_runtime *runtime = recorder->runtime;
     gk_evidence *evidence = recorder->evidence;
+    const gk_watches *watches = evidence->watches;
     gk_witness *witness = NULL;
     if (!recorder->spoiled && !gk_evidence_is_stale(evidence) && gk_words_hold(&evidence->words)) {
         gk_trim(runtime, &evidence->words.items, recorder->word_capacity, evidence->words.count,
@@ -70,6 +74,9 @@ gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     }
     for (size_t i = 0; i < recorder->temporary_count; i++) {
         gk_value_release(runtime, recorder->temporaries[i]);
+    }
+    if (watches && gk_watches_get_options(watches)->end_recording) {
+        gk_watches_get_options(watches)->end_recording(runtime->options.host);
     }
     if (recorder->spoiled || gk_evidence_is_stale(evidence)) {
         gk_evidence_release(runtime, evidence);

@@ -36,6 +36,10 @@ typedef struct gk_watches_options {
     const uint64_t *effects;
     /* The host has a lock of its own around every use of these watches and of their plans. */
     bool serialized;
+    /* Optional. Called before and after each recording, on its thread. A recording only borrows
+     * its objects, so a host may use these to hold off its garbage collector. */
+    void (*begin_recording)(void *host);
+    void (*end_recording)(void *host);
 } gk_watches_options;
 
 /* `options` may be NULL. */

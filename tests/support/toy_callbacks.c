@@ -53,6 +53,7 @@ static bool fetch(const gk_step *step, gk_recorder *recorder, gk_value base, gk_
 
 static gk_verdict load(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {
     (void)err;
+    cr_assert_not(((toy_host *)step->host)->is_recording);
     ((toy_host *)step->host)->callbacks++;
     if (!fetch(step, NULL, base, out)) {
         return GK_MISS;
@@ -64,6 +65,7 @@ static gk_verdict load(const gk_step *step, gk_value base, gk_value *out, gk_err
 }
 
 static bool prove_load(const gk_step *step, gk_recorder *recorder, gk_value base, gk_value *out) {
+    cr_assert(((toy_host *)step->host)->is_recording);
     ((toy_host *)step->host)->proofs++;
     return fetch(step, recorder, base, out);
 }

@@ -45,6 +45,7 @@ struct toy_host {
     uint64_t effects;
     size_t callbacks; /* Loads and tests so far. */
     size_t proofs;
+    bool is_recording;
     size_t live_objects;
     size_t armed_objects;
     toy_object **spare; /* Freed objects, of which the last is reused first. */

@@ -116,6 +116,14 @@ static void disarm(void *host, const void *object) {
     set_armed(host, object, false);
 }
 
+static void begin_recording(void *host) {
+    ((toy_host *)host)->is_recording = true;
+}
+
+static void end_recording(void *host) {
+    ((toy_host *)host)->is_recording = false;
+}
+
 void toy_open(toy_host *host, bool counts_effects) {
     *host = (toy_host){.spare = calloc(MOST_SPARE, sizeof(toy_object *))};
     test_host_open(&host->memory);
@@ -127,7 +135,9 @@ void toy_open(toy_host *host, bool counts_effects) {
     gk_watches_options watching = {.size = sizeof watching,
                                    .arm = arm,
                                    .disarm = disarm,
-                                   .effects = counts_effects ? &host->effects : NULL};
+                                   .effects = counts_effects ? &host->effects : NULL,
+                                   .begin_recording = begin_recording,
+                                   .end_recording = end_recording};
     ASSERT_OK(gk_watches_create(host->runtime, &watching, &host->watches, NULL));
     ASSERT_OK(gk_guard_set_create(host->runtime, &host->guards, NULL));
     host->scope = toy_source(host, NULL, &gk_source_type_scope, 0);
