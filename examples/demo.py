@@ -36,9 +36,7 @@ def catch_a_change() -> None:
 
     hits = before["witness_hits"] - at_start["witness_hits"]
     print(f"\nCompiled again and called {WARM_UP_CALLS} times: the witness held in {hits} checks.")
-    if sys.version_info < (3, 12):
-        print("The witness needs CPython 3.12 or later, so here the plan runs alone.")
-    elif not hits:
+    if not hits:
         sys.exit("The witness was not in use.")
 
     print("Now: model.model.layers[17].self_attn.scaling *= 100")

@@ -19,6 +19,7 @@ foreach(name guards ${separate})
   if(SKBUILD)
     install(TARGETS _${name} DESTINATION guardkit COMPONENT python)
   elseif(GUARDKIT_SANITIZE)
+    target_compile_options(_${name} PRIVATE -UNDEBUG)
     # This one only loads with the sanitizer's runtime, so it gets its own copy of the package.
     set_target_properties(_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/guardkit)
   else()

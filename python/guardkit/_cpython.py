@@ -38,10 +38,10 @@ def _expect_noticed(what: str, target: object, change: Callable[[], object]) -> 
     expect(all(check({}) for _ in range(_WARM_CHECKS)), f"{what} could not be checked")
     expect(_guards.totals()[0] > hits, f"{what} could not be witnessed")
     change()
-    expect(not check({}), f"this Python does not report a change to {what}")
+    expect(not check({}), f"a change to {what} went unseen")
 
 
-def _dict_watchers() -> None:
+def _dict_changes() -> None:
     _guards.watch_dicts()
 
     def store(target: Any, value: int) -> None:
@@ -88,10 +88,9 @@ def run_until_failure(*tests: Callable[[], None]) -> dict[str, str | None]:
 @functools.cache
 def witness_outcomes() -> dict[str, str | None]:
     """Starts to watch dicts, and tests once that witnesses notice changes."""
-    return run_until_failure(_dict_watchers, _type_tags) if sys.version_info >= (3, 12) else {}
+    return run_until_failure(_dict_changes, _type_tags)
 
 
 def can_witness() -> bool:
     """Whether a trace may be finished with witnesses."""
-    outcomes = witness_outcomes()
-    return bool(outcomes) and not any(outcomes.values())
+    return not any(witness_outcomes().values())

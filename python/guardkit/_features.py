@@ -48,7 +48,6 @@ FEATURES = (
         "checks without witnesses",
         self_test="_dynamo.selftest:witnesses",
         probe="_torch.selftest:require_witnesses",
-        since_python=(3, 12),
     ),
     Feature(
         "verify",

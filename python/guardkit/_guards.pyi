@@ -112,7 +112,7 @@ def bind_torch(library: str, tensor_base: type, layout: object, /) -> None:
     """Resolve PyTorch's symbols, and take the layout of its tensors."""
 
 def watch_dicts() -> None:
-    """Take one of CPython's dict watchers."""
+    """Make witnesses possible. From CPython 3.12 this takes one of its dict watchers."""
 
 def tensor_fields(
     tensor: object, /

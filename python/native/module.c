@@ -3,8 +3,8 @@
 #include "arrays/tensor_fields.h"
 #include "cpython/attributes.h"
 #include "cpython/checker.h"
-#include "cpython/dicts.h"
 #include "cpython/operands.h"
+#include "cpython/recording.h"
 #include "cpython/trace.h"
 #include "dynamo/ambient.h"
 #include "dynamo/strict.h"
@@ -59,8 +59,8 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__guards(void) {
     PyObject *module = PyModule_Create(&definition);
-    if (module &&
-        !(add_cpython(module) && add_arrays() && add_reports(module) && add_dynamo(module))) {
+    if (module && !(add_cpython(module) && add_arrays() && add_reports(module) &&
+                    add_dynamo(module) && gkpy_keep_gil_off(module) == 0)) {
         Py_CLEAR(module);
     }
     return module;

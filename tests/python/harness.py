@@ -10,7 +10,7 @@ import torch
 
 import guardkit
 
-HAS_WITNESSES = sys.version_info >= (3, 12)
+HAS_WITNESSES = True
 needs_witnesses = pytest.mark.skipif(not HAS_WITNESSES, reason="Python 3.11 has no dict watchers")
 
 

@@ -56,7 +56,7 @@ def test_a_failed_self_test_is_named():
 def test_the_plan_alone_is_not_in_order_where_there_could_be_witnesses():
     status, output = doctor("import guardkit; del guardkit._guards.watch_dicts")
     assert status == 1
-    for text in ("dict watchers FAILED", "checking ok", "witnesses FAILED", "a change caught"):
+    for text in ("dict changes FAILED", "checking ok", "witnesses FAILED", "a change caught"):
         assert text in output
 
 
@@ -81,4 +81,4 @@ def test_without_pytorch_a_failed_self_test_is_still_named():
         "sys.modules['torch'] = None; import guardkit; del guardkit._guards.watch_dicts"
     )
     assert status == 1
-    assert "dict watchers FAILED" in output
+    assert "dict changes FAILED" in output

@@ -20,7 +20,7 @@ GKPY_LOAD(load_grad) {
 
 static bool class_keeps_methods(PyTypeObject *type, PyObject *methods) {
     static unsigned int approved_tag;
-    if (approved_tag && type->tp_version_tag == approved_tag && GKPY_HAS_WATCHERS) {
+    if (approved_tag && type->tp_version_tag == approved_tag) {
         return true;
     }
     PyObject *name = NULL;
@@ -61,17 +61,17 @@ GKPY_LOAD(load_impl) {
 GKPY_PROVE_LOAD(prove_impl) {
     PyObject *name = NULL;
     PyObject *method = NULL;
-    load_impl(step, base, out, NULL);
-    if (!out->as.pointer || !gkpy_prove_plain_impl(recorder, gkpy_object(base))) {
+    if (!gkpy_prove_plain_impl(recorder, gkpy_object(base))) {
         return false;
     }
-    /* The answers are known by now. These lookups note what they rest on. */
+    /* These lookups note what the load rests on, and make sure that its own run no code. */
     for (Py_ssize_t at = 0; PyDict_Next(gkpy_object(step->operand), &at, &name, NULL);) {
         if (gkpy_prove_attribute(recorder, gkpy_object(base), name, &method) != GKPY_FOUND) {
             return false;
         }
     }
-    return true;
+    load_impl(step, base, out, NULL);
+    return out->as.pointer;
 }
 
 static gk_verdict load_dimension(const int64_t *field, gk_value *out) {

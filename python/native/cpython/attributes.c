@@ -75,6 +75,10 @@ static gkpy_finding prove_dict_pointer(gk_recorder *recorder, PyObject *object, 
         return GKPY_UNKNOWN;
     }
     *out = gkpy_prove_field(recorder, object, field);
+    if (PY_VERSION_HEX < 0x030C0000 && !*out && PyType_HasFeature(type, Py_TPFLAGS_MANAGED_DICT)) {
+        /* Another object at this address could have inline values, which the word before has. */
+        gkpy_prove_field(recorder, object, field - 1);
+    }
     return *out ? GKPY_FOUND : GKPY_ABSENT;
 }
 

@@ -1,5 +1,7 @@
 #include "checker.h"
 
+#include "dict_changes.h"
+
 typedef struct checker {
     PyObject base;
     vectorcallfunc call;
@@ -121,6 +123,7 @@ PyObject *gkpy_checker_create(const gk_guard_set *guards, bool witnessed, bool v
         return NULL;
     }
     self->call = checker_call;
+    gkpy_note_end_of_trace();
     gk_error err = GK_ERROR_INIT;
     static const gk_tier tiers[2][2] = {{GK_TIER_PLAN, GK_TIER_VERIFY_PLAN},
                                         {GK_TIER_WITNESS, GK_TIER_VERIFY}};

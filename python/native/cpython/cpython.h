@@ -1,4 +1,4 @@
-/* Everything that differs between versions of CPython, apart from bytecode. */
+/* Python.h, with the newer functions that older versions lack. */
 #ifndef GKPY_CPYTHON_H
 #define GKPY_CPYTHON_H
 
@@ -21,24 +21,17 @@ static inline int PyWeakref_GetRef(PyObject *reference, PyObject **out) {
 }
 #endif
 
-/* A number that no other code object has, or NULL. */
-static inline const uint32_t *gkpy_code_version(const PyCodeObject *code) {
-#if PY_VERSION_HEX >= 0x030C0000
-    return code->co_version ? &code->co_version : NULL;
-#else
-    (void)code;
-    return NULL;
-#endif
-}
-
 #if PY_VERSION_HEX < 0x030C0000
 static inline PyObject *PyType_GetDict(PyTypeObject *type) {
     return Py_XNewRef(type->tp_dict);
 }
 
+/* A lookup assigns the tag. */
 static inline int PyUnstable_Type_AssignVersionTag(PyTypeObject *type) {
-    (void)type;
-    return 0;
+    PyObject *name = PyUnicode_New(0, 0);
+    _PyType_Lookup(type, name);
+    Py_DECREF(name);
+    return PyType_HasFeature(type, Py_TPFLAGS_VALID_VERSION_TAG);
 }
 #endif
 

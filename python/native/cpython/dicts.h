@@ -1,12 +1,8 @@
-/* Dicts: the only state that CPython reports changes to reliably. All of this reads the dict
- * itself, whatever a subclass overrides. */
+/* Proofs about dicts. All of this reads the dict itself, whatever a subclass overrides. */
 #ifndef GKPY_DICTS_H
 #define GKPY_DICTS_H
 
 #include "proof.h"
-
-/* watch_dicts(): take a watcher slot, and create the host's watches. */
-PyObject *gkpy_watch_dicts(PyObject *module, PyObject *unused);
 
 /* Borrow entry number `index`. Asking in ascending order takes constant time for each. */
 bool gkpy_dict_entry(PyObject *dict, Py_ssize_t index, PyObject **key, PyObject **value);
@@ -14,7 +10,7 @@ bool gkpy_dict_entry(PyObject *dict, Py_ssize_t index, PyObject **key, PyObject 
 /* `dict` is a dict, and keeps its keys in their order. */
 bool gkpy_prove_dict_keys(gk_recorder *recorder, PyObject *dict);
 
-/* The caller has pinned `key`. What is found is pinned. */
+/* dict[key]. The caller has pinned `key`. */
 gkpy_finding gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObject *key,
                                   PyObject **out);
 

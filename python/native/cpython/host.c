@@ -68,6 +68,50 @@ int gkpy_host_init(PyObject *module) {
                : PyModule_AddFunctions(module, functions);
 }
 
+#ifdef Py_GIL_DISABLED
+
+static PyObject *refuse_call(PyObject *self, PyObject *args, PyObject *keywords) {
+    (void)self, (void)args, (void)keywords;
+    return PyErr_Format(PyExc_RuntimeError,
+                        "guardkit cannot check guards in a free-threaded Python");
+}
+
+static PyObject *refuse_instance(PyTypeObject *type, PyObject *args, PyObject *keywords) {
+    return refuse_call((PyObject *)type, args, keywords);
+}
+
+static bool reads_counters(PyObject *name) {
+    return PyUnicode_EqualToUTF8(name, "totals") || PyUnicode_EqualToUTF8(name, "allocated_bytes");
+}
+
+int gkpy_keep_gil_off(PyObject *module) {
+    static PyMethodDef definition = {"refuse", _PyCFunction_CAST(refuse_call),
+                                     METH_VARARGS | METH_KEYWORDS, NULL};
+    PyObject *refusal = PyCFunction_New(&definition, NULL);
+    PyObject *names = PyModule_GetDict(module);
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    int status = refusal ? 0 : -1;
+    for (Py_ssize_t at = 0; status == 0 && PyDict_Next(names, &at, &name, &value);) {
+        if (PyType_Check(value) && !PyExceptionClass_Check(value)) {
+            ((PyTypeObject *)value)->tp_new = refuse_instance;
+        } else if (PyCFunction_Check(value) && !reads_counters(name)) {
+            status = PyDict_SetItem(names, name, refusal);
+        }
+    }
+    Py_XDECREF(refusal);
+    return status < 0 ? -1 : PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+}
+
+#else
+
+int gkpy_keep_gil_off(PyObject *module) {
+    (void)module;
+    return 0;
+}
+
+#endif
+
 PyObject *gkpy_raise(gk_error *err) {
     PyObject *type = err->status == GK_ERR_NO_MEMORY      ? PyExc_MemoryError
                      : err->status == GK_ERR_DISAGREEMENT ? disagreement_error

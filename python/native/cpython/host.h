@@ -25,12 +25,17 @@ typedef struct gkpy_host_state {
     pthread_t thread; /* The last to have noted effects. */
     gkpy_thread_hooks thread_hooks;
     gk_runtime *runtime; /* Never destroyed: entries outlive modules at exit. */
-    gk_watches *watches; /* NULL until dicts can be watched. */
+    gk_watches *watches; /* NULL until watch_dicts() has been called. */
+    bool warns_of_bytes; /* Under `python -b`, comparing bytes with a str runs Python code. */
 } gkpy_host_state;
 
 extern gkpy_host_state gkpy_host;
 
 int gkpy_host_init(PyObject *module);
+
+/* Tell a free-threaded Python that the module, which is complete, can do without the GIL. That is
+ * true because all its types and functions then raise, but for those that read counters. */
+int gkpy_keep_gil_off(PyObject *module);
 
 /* Raise the exception for `err`, clear it, and return NULL. */
 PyObject *gkpy_raise(gk_error *err);

@@ -1,5 +1,6 @@
 #include "proof.h"
 
+#include "dict_changes.h"
 #include "dicts.h"
 
 gkpy_finding (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
@@ -19,7 +20,7 @@ void gkpy_prove_type(gk_recorder *recorder, PyObject *object) {
     /* Of the instances of immutable types, only modules allow __class__ to be assigned. */
     if (PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_IMMUTABLETYPE) && !PyModule_Check(object)) {
         if (gk_recorder_standing(recorder, object) != GK_STANDING_ADDRESS ||
-            (PyDict_Check(object) && gk_recorder_watch(recorder, object, GK_WATCH_WHOLE))) {
+            (PyDict_Check(object) && gkpy_note_life(recorder, object))) {
             return;
         }
     }
@@ -37,11 +38,43 @@ static bool gets_from(PyTypeObject *type, PyTypeObject *base, const char *name) 
     return same;
 }
 
+static bool has_only_names(PyTypeObject *type) {
+    PyObject *dict = PyType_GetDict(type);
+    PyObject *key = NULL;
+    bool are_names = dict;
+    for (Py_ssize_t at = 0; are_names && PyDict_Next(dict, &at, &key, NULL);) {
+        are_names = PyUnicode_CheckExact(key);
+    }
+    Py_XDECREF(dict);
+    return are_names;
+}
+
+/* Give the type a version tag, unless a lookup in it may run code: type() takes any keys for a
+ * class's dict, such as one with an __eq__ of its own. */
+static bool tag_plain_class(PyTypeObject *type) {
+    static unsigned int approved_tags[256];
+    unsigned int tag = type->tp_version_tag;
+    bool is_approved = tag && approved_tags[tag % Py_ARRAY_LENGTH(approved_tags)] == tag;
+    for (Py_ssize_t i = 0; !is_approved && type->tp_mro && i < PyTuple_GET_SIZE(type->tp_mro);
+         i++) {
+        if (!has_only_names((PyTypeObject *)PyTuple_GET_ITEM(type->tp_mro, i))) {
+            return false;
+        }
+    }
+    if (!type->tp_mro || !PyUnstable_Type_AssignVersionTag(type) || !type->tp_version_tag) {
+        return false;
+    }
+    approved_tags[type->tp_version_tag % Py_ARRAY_LENGTH(approved_tags)] = type->tp_version_tag;
+    return true;
+}
+
 bool gkpy_prove_class(gk_recorder *recorder, PyTypeObject *type) {
-    /* A tag is never reused, and is cleared by any change to the type or its bases. A metaclass's
-     * own mro() may add classes that are neither. */
-    if (!gets_from(Py_TYPE(type), &PyType_Type, "mro") || !PyUnstable_Type_AssignVersionTag(type) ||
-        !type->tp_version_tag) {
+    /* A tag is never reused, and is cleared by any change to the type or its bases. It does not
+     * cover the classes that a metaclass's own mro() may add. */
+    PyTypeObject *metaclass = Py_TYPE(type);
+    if ((metaclass != &PyType_Type &&
+         !(tag_plain_class(metaclass) && gets_from(metaclass, &PyType_Type, "mro"))) ||
+        !tag_plain_class(type)) {
         return false;
     }
     gk_recorder_memory(recorder, &type->tp_version_tag, &type->tp_version_tag,
@@ -56,12 +89,20 @@ bool gkpy_prove_behaviour(gk_recorder *recorder, PyObject *object) {
 }
 
 bool gkpy_prove_code(gk_recorder *recorder, PyCodeObject *code) {
-    /* Holding the code instead would keep its entries alive. */
-    const uint32_t *version = gkpy_code_version(code);
-    if (version) {
-        note(recorder, (PyObject *)code, version, sizeof *version);
+    /* Holding the code itself would keep its entries alive. */
+#if PY_VERSION_HEX >= 0x030C0000
+    note(recorder, (PyObject *)code, &code->co_version, sizeof code->co_version);
+    return code->co_version; /* No other code object has it. */
+#else
+    PyObject *bytes = PyCode_GetCode(code); /* It makes these once, and shares them with none. */
+    if (!bytes) {
+        PyErr_Clear();
+        return false;
     }
-    return version;
+    gk_recorder_hold(recorder, gk_value_object(bytes));
+    Py_DECREF(bytes);
+    return gkpy_prove_field(recorder, (PyObject *)code, &code->_co_code) == bytes;
+#endif
 }
 
 PyObject *gkpy_prove_field(gk_recorder *recorder, PyObject *owner, PyObject *const *field) {

@@ -13,6 +13,12 @@
 
 #include <opcode.h>
 
+#if PY_VERSION_HEX < 0x030C0000
+enum { START_OF_CALL = PRECALL, COMPARISON_SHIFT = 0 };
+#else
+enum { START_OF_CALL = CALL, COMPARISON_SHIFT = PY_VERSION_HEX < 0x030D0000 ? 4 : 5 };
+#endif
+
 /* For one proof with all that it calls. */
 enum { MAX_NESTING = 12, MAX_STEPS = 1 << 17 };
 static int nesting;
@@ -78,25 +84,33 @@ static bool load_cell(gkpy_frame *at, PyObject *cell) {
            gkpy_push(at, gkpy_prove_field(at->recorder, cell, &((PyCellObject *)cell)->ob_ref));
 }
 
-static bool load_super_attribute(gkpy_frame *at, unsigned arg) {
+static bool load_attribute(gkpy_frame *at, unsigned name_index, bool is_method) {
+    PyObject *name = from_code(at, at->code->co_names, name_index);
+    return push_finding(at, gkpy_prove_attribute(at->recorder, gkpy_pop(at), name, &at->result)) &&
+           add_no_self(at, is_method);
+}
+
+/* Of super(owner, self), whose three parts are on the stack. */
+static bool load_super_attribute(gkpy_frame *at, unsigned name_index, bool is_method) {
     PyObject *self = gkpy_pop(at);
     PyObject *owner = gkpy_pop(at);
-    PyObject *name = from_code(at, at->code->co_names, arg >> 2);
+    PyObject *name = from_code(at, at->code->co_names, name_index);
     PyObject *found = gkpy_pop(at) == (PyObject *)&PySuper_Type
                           ? gkpy_prove_inherited(at->recorder, owner, self, name)
                           : NULL;
-    if (found && (arg & 1) && (PyFunction_Check(found) || gkpy_wrapped_lookup(found))) {
+    if (found && is_method && (PyFunction_Check(found) || gkpy_wrapped_lookup(found))) {
         return gkpy_push(at, found) && gkpy_push(at, self);
     }
     return found &&
            push_finding(
                at, gkpy_prove_binding(at->recorder, found, self, Py_TYPE(self), &at->result)) &&
-           add_no_self(at, arg & 1);
+           add_no_self(at, is_method);
 }
 
 /* The callable, if the next instruction calls it with the value that is about to be pushed. */
 static PyObject *next_taker(const gkpy_frame *at) {
-    bool is_call = at->next[0] == CALL && at->next[1] == 1 && !(at->top[-2] && at->top[-1]);
+    bool is_call =
+        at->next[0] == START_OF_CALL && at->next[1] == 1 && !(at->top[-2] && at->top[-1]);
     return !is_call ? NULL : at->top[-2] ? at->top[-2] : at->top[-1];
 }
 
@@ -158,12 +172,12 @@ static bool push_bool(gkpy_frame *at, PyObject *truth, bool inverted) {
     return truth && gkpy_push(at, (truth == Py_True) != inverted ? Py_True : Py_False);
 }
 
-static bool jump_if(gkpy_frame *at, bool condition, unsigned distance) {
+static bool jump_if(gkpy_frame *at, bool condition, ptrdiff_t distance) {
     at->next += condition ? 2 * distance : 0;
     return true;
 }
 
-static bool branch(gkpy_frame *at, PyObject *wanted, unsigned distance) {
+static bool branch(gkpy_frame *at, PyObject *wanted, ptrdiff_t distance) {
     PyObject *truth = gkpy_prove_truth(at->recorder, gkpy_pop(at));
     return truth && jump_if(at, truth == wanted, distance);
 }
@@ -189,13 +203,115 @@ static bool operate(gkpy_frame *at, int opcode, unsigned arg) {
     if (opcode == CONTAINS_OP) {
         return push_bool(at, gkpy_prove_membership(at->recorder, left, right), arg);
     }
-    int comparison = (int)(arg >> (PY_VERSION_HEX < 0x030D0000 ? 4 : 5));
+    int comparison = (int)(arg >> COMPARISON_SHIFT);
     return gkpy_push(at, gkpy_prove_comparison(at->recorder, left, right, comparison));
 }
+
+/* Move past the next instruction and its caches. Returns its opcode. */
+static int fetch(gkpy_frame *at, unsigned *arg) {
+    int opcode = EXTENDED_ARG;
+    for (*arg = 0; opcode == EXTENDED_ARG; at->next += 2) {
+        opcode = at->next[0];
+        *arg = *arg << 8 | at->next[1];
+    }
+    while (at->next < at->end && at->next[0] == CACHE) {
+        at->next += 2;
+    }
+    return opcode;
+}
+
+#if PY_VERSION_HEX < 0x030C0000
+
+/* Push what super() takes from its frame: the cell __class__, and the first argument. */
+static bool push_super_arguments(gkpy_frame *at) {
+    enum { IS_CELL = 0x40 };
+    const PyCodeObject *code = at->code;
+    int slot = code->co_nlocalsplus - code->co_nfreevars;
+    while (slot < code->co_nlocalsplus &&
+           PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(code->co_localsplusnames, slot),
+                                            "__class__") != 0) {
+        slot++;
+    }
+    if (slot == code->co_nlocalsplus || !code->co_argcount || !load_cell(at, at->slots[slot])) {
+        return false;
+    }
+    return PyBytes_AS_STRING(code->co_localspluskinds)[0] & IS_CELL ? load_cell(at, at->slots[0])
+                                                                    : gkpy_push(at, at->slots[0]);
+}
+
+/* A call of super is proved only together with the lookup that follows it. */
+static bool call_or_load_super(gkpy_frame *at, unsigned count) {
+    PyObject **base = at->top - count - 2;
+    if (base[0] || base[1] != (PyObject *)&PySuper_Type) {
+        return call(at, count);
+    }
+    memmove(base, base + 1, (count + 1) * sizeof(PyObject *));
+    at->top--;
+    unsigned name_index = 0;
+    int opcode = fetch(at, &name_index);
+    return (opcode == LOAD_ATTR || opcode == LOAD_METHOD) &&
+           (count == 2 || (count == 0 && push_super_arguments(at))) &&
+           load_super_attribute(at, name_index, opcode == LOAD_METHOD);
+}
+
+/* Of `and` and `or`, which keep the operand that decides. */
+static bool short_circuit(gkpy_frame *at, PyObject *wanted, unsigned distance) {
+    PyObject *truth = gkpy_prove_truth(at->recorder, at->top[-1]);
+    at->top -= truth != wanted;
+    return truth && jump_if(at, truth == wanted, distance);
+}
+
+#endif
 
 /* The opcodes that not every version has. */
 static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
     switch (opcode) {
+#if PY_VERSION_HEX < 0x030C0000
+    case PRECALL:
+        return true;
+    case CALL:
+        return call_or_load_super(at, arg);
+    case LOAD_ATTR:
+    case LOAD_METHOD:
+        return load_attribute(at, arg, opcode == LOAD_METHOD);
+    case JUMP_IF_TRUE_OR_POP:
+        return short_circuit(at, Py_True, arg);
+    case JUMP_IF_FALSE_OR_POP:
+        return short_circuit(at, Py_False, arg);
+    case POP_JUMP_FORWARD_IF_TRUE:
+        return branch(at, Py_True, arg);
+    case POP_JUMP_FORWARD_IF_FALSE:
+        return branch(at, Py_False, arg);
+    case POP_JUMP_FORWARD_IF_NONE:
+        return jump_if(at, gkpy_pop(at) == Py_None, arg);
+    case POP_JUMP_FORWARD_IF_NOT_NONE:
+        return jump_if(at, gkpy_pop(at) != Py_None, arg);
+    case POP_JUMP_BACKWARD_IF_TRUE:
+        return branch(at, Py_True, -(ptrdiff_t)arg);
+    case POP_JUMP_BACKWARD_IF_FALSE:
+        return branch(at, Py_False, -(ptrdiff_t)arg);
+    case POP_JUMP_BACKWARD_IF_NONE:
+        return jump_if(at, gkpy_pop(at) == Py_None, -(ptrdiff_t)arg);
+    case POP_JUMP_BACKWARD_IF_NOT_NONE:
+        return jump_if(at, gkpy_pop(at) != Py_None, -(ptrdiff_t)arg);
+#else
+    case CALL:
+        return call(at, arg);
+    case LOAD_FAST_CHECK:
+        return gkpy_push(at, at->slots[arg]);
+    case LOAD_ATTR:
+        return load_attribute(at, arg >> 1, arg & 1);
+    case LOAD_SUPER_ATTR:
+        return load_super_attribute(at, arg >> 2, arg & 1);
+    case POP_JUMP_IF_TRUE:
+        return branch(at, Py_True, arg);
+    case POP_JUMP_IF_FALSE:
+        return branch(at, Py_False, arg);
+    case POP_JUMP_IF_NONE:
+        return jump_if(at, gkpy_pop(at) == Py_None, arg);
+    case POP_JUMP_IF_NOT_NONE:
+        return jump_if(at, gkpy_pop(at) != Py_None, arg);
+#endif
 #if PY_VERSION_HEX < 0x030D0000
     case FORMAT_VALUE:
         return arg == 0 && join_text(at, 1);
@@ -222,8 +338,10 @@ static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
         return calculate(at, arg);
     case BINARY_SUBSCR:
         return subscript(at);
+#if PY_VERSION_HEX >= 0x030C0000
     case RETURN_CONST:
         return stop(at, GKPY_FOUND, from_code(at, at->code->co_consts, arg));
+#endif
 #else
     case BINARY_OP:
         return arg == NB_SUBSCR ? subscript(at) : calculate(at, arg);
@@ -249,7 +367,6 @@ static bool step(gkpy_frame *at, int opcode, unsigned arg) {
     case LOAD_CONST:
         return gkpy_push(at, from_code(at, at->code->co_consts, arg));
     case LOAD_FAST:
-    case LOAD_FAST_CHECK:
         return gkpy_push(at, at->slots[arg]);
     case STORE_FAST:
         at->slots[arg] = gkpy_pop(at);
@@ -259,22 +376,12 @@ static bool step(gkpy_frame *at, int opcode, unsigned arg) {
     case LOAD_GLOBAL:
         return load_global(at, from_code(at, at->code->co_names, arg >> 1)) &&
                add_no_self(at, arg & 1);
-    case LOAD_ATTR: {
-        PyObject *name = from_code(at, at->code->co_names, arg >> 1);
-        return push_finding(at,
-                            gkpy_prove_attribute(at->recorder, gkpy_pop(at), name, &at->result)) &&
-               add_no_self(at, arg & 1);
-    }
-    case LOAD_SUPER_ATTR:
-        return load_super_attribute(at, arg);
     case PUSH_NULL:
         return !gkpy_push(at, NULL);
     case POP_TOP:
         return gkpy_pop(at);
     case COPY:
         return gkpy_push(at, *(at->top - arg));
-    case CALL:
-        return call(at, arg);
     case IS_OP:
     case CONTAINS_OP:
     case COMPARE_OP:
@@ -285,14 +392,6 @@ static bool step(gkpy_frame *at, int opcode, unsigned arg) {
         return join_text(at, arg);
     case JUMP_FORWARD:
         return jump_if(at, true, arg);
-    case POP_JUMP_IF_TRUE:
-        return branch(at, Py_True, arg);
-    case POP_JUMP_IF_FALSE:
-        return branch(at, Py_False, arg);
-    case POP_JUMP_IF_NONE:
-        return jump_if(at, gkpy_pop(at) == Py_None, arg);
-    case POP_JUMP_IF_NOT_NONE:
-        return jump_if(at, gkpy_pop(at) != Py_None, arg);
     case RAISE_VARARGS:
         return arg == 1 && raise_exception(at, gkpy_pop(at));
     case RETURN_VALUE:
@@ -310,19 +409,11 @@ static void interpret(gkpy_frame *at) {
         return;
     }
     at->next = (const unsigned char *)PyBytes_AS_STRING(bytes);
-    const unsigned char *end = at->next + PyBytes_GET_SIZE(bytes);
-    for (unsigned arg = 0; at->next < end && gkpy_steps++ < last_step;) {
-        int opcode = at->next[0];
-        arg = arg << 8 | at->next[1];
-        do {
-            at->next += 2;
-        } while (at->next < end && at->next[0] == CACHE);
-        if (opcode != EXTENDED_ARG) {
-            if (!step(at, opcode, arg)) {
-                break;
-            }
-            arg = 0;
-        }
+    at->end = at->next + PyBytes_GET_SIZE(bytes);
+    for (bool goes_on = true; goes_on && at->next < at->end && gkpy_steps++ < last_step;) {
+        unsigned arg = 0;
+        int opcode = fetch(at, &arg);
+        goes_on = step(at, opcode, arg);
     }
     Py_DECREF(bytes);
 }

@@ -5,7 +5,7 @@
 
 #include "cpython/proof.h"
 
-#define GKPY_HAS_INTERPRETER (PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030F0000)
+#define GKPY_HAS_INTERPRETER (PY_VERSION_HEX < 0x030F0000)
 
 enum { GKPY_MAX_SLOTS = 48 };
 
@@ -13,7 +13,8 @@ typedef struct gkpy_frame {
     gk_recorder *recorder;
     PyFunctionObject *function;
     PyCodeObject *code;
-    const unsigned char *next;
+    const unsigned char *next; /* The next instruction. */
+    const unsigned char *end;
     PyObject **top;
     PyObject *result;
     PyObject *yielded;    /* Of a generator expression, a list of what it has given; else NULL. */

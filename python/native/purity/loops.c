@@ -25,10 +25,13 @@ static bool unpack(gkpy_frame *at, unsigned count) {
     return fits;
 }
 
-/* At the end it jumps to END_FOR, which drops one more value. */
+/* At the end it drops the iterator, or from 3.12 jumps to END_FOR, which drops one more value. */
 static bool advance(gkpy_frame *at, unsigned distance) {
     PyObject *item = gkpy_next_item(at->top[-1]);
     at->next += item ? 0 : 2 * distance;
+    if (PY_VERSION_HEX < 0x030C0000 && !item) {
+        return gkpy_pop(at);
+    }
     return gkpy_push(at, item ? item : Py_None);
 }
 
@@ -72,9 +75,15 @@ static bool enclose(gkpy_frame *at, PyObject *function, unsigned parts) {
 /* The opcodes that not every version has. */
 static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
     switch (opcode) {
-#if PY_VERSION_HEX < 0x030D0000
+#if PY_VERSION_HEX >= 0x030C0000
+    case LOAD_FAST_AND_CLEAR:
+        gkpy_push(at, at->slots[arg]);
+        at->slots[arg] = NULL;
+        return true;
     case END_FOR:
-        return gkpy_pop(at) && gkpy_pop(at);
+        return gkpy_pop(at) && (PY_VERSION_HEX >= 0x030D0000 || gkpy_pop(at));
+#endif
+#if PY_VERSION_HEX < 0x030D0000
     case LOAD_CLOSURE:
         return gkpy_push(at, at->slots[arg]);
     case MAKE_FUNCTION: {
@@ -94,9 +103,8 @@ static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
         return 2 <= arg && arg <= 4 && gkpy_push(at, (PyObject *)&something_else);
     }
     case POP_ITER:
-#endif
-    case END_FOR:
         return gkpy_pop(at);
+#endif
 #endif
     default:
         return false;
@@ -124,10 +132,6 @@ bool gkpy_step_through_loop(gkpy_frame *at, int opcode, unsigned arg) {
         return advance(at, arg);
     case JUMP_BACKWARD:
         at->next -= (size_t)2 * arg;
-        return true;
-    case LOAD_FAST_AND_CLEAR:
-        gkpy_push(at, at->slots[arg]);
-        at->slots[arg] = NULL;
         return true;
     case SWAP:
         return swap(at, arg);

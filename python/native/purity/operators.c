@@ -3,6 +3,8 @@
 #include "cpython/dicts.h"
 #include "sequences.h"
 
+#include <float.h>
+
 static PyObject *as_bool(bool truth) {
     return truth ? Py_True : Py_False;
 }
@@ -73,8 +75,28 @@ static bool is_number(PyObject *object) {
     return PyFloat_CheckExact(object) || PyBool_Check(object);
 }
 
-PyObject *gkpy_prove_arithmetic(gk_recorder *recorder, PyObject *a, PyObject *b,
-                                gkpy_operation operation) {
+/* CPython checks for signals while it multiplies or divides large integers, which runs their
+ * handlers and the collector. So that is done here. NULL where the result is out of reach. */
+static PyObject *scale_integer(long long a, long long b, gkpy_operation operation) {
+    const long long exact = 1LL << DBL_MANT_DIG; /* A double holds the integers up to this. */
+    long long product = 0;
+    if (operation == GKPY_MULTIPLY) {
+        return __builtin_mul_overflow(a, b, &product) ? NULL : PyLong_FromLongLong(product);
+    }
+    if (b == 0 || (a == LLONG_MIN && b == -1)) {
+        return NULL;
+    }
+    if (operation == GKPY_DIVIDE) {
+        bool are_exact = -exact <= a && a <= exact && -exact <= b && b <= exact;
+        return are_exact ? PyFloat_FromDouble((double)a / (double)b) : NULL;
+    }
+    /* C rounds a quotient towards zero, and Python downwards. */
+    bool differs = a % b != 0 && (a < 0) != (b < 0);
+    return PyLong_FromLongLong(operation == GKPY_FLOOR_DIVIDE ? a / b - differs
+                                                              : a % b + (differs ? b : 0));
+}
+
+static PyObject *calculate(PyObject *a, PyObject *b, gkpy_operation operation) {
     static const binaryfunc functions[] = {
         [GKPY_ADD] = PyNumber_Add,
         [GKPY_SUBTRACT] = PyNumber_Subtract,
@@ -83,9 +105,17 @@ PyObject *gkpy_prove_arithmetic(gk_recorder *recorder, PyObject *a, PyObject *b,
         [GKPY_FLOOR_DIVIDE] = PyNumber_FloorDivide,
         [GKPY_REMAINDER] = PyNumber_Remainder,
     };
+    if (PyLong_Check(a) && PyLong_Check(b) && operation != GKPY_ADD && operation != GKPY_SUBTRACT) {
+        return scale_integer(PyLong_AsLongLong(a), PyLong_AsLongLong(b), operation);
+    }
+    return functions[operation](a, b);
+}
+
+PyObject *gkpy_prove_arithmetic(gk_recorder *recorder, PyObject *a, PyObject *b,
+                                gkpy_operation operation) {
     if (operation && is_number(a) && is_number(b)) {
         return gkpy_prove_scalar(recorder, a) && gkpy_prove_scalar(recorder, b)
-                   ? gkpy_adopt(recorder, functions[operation](a, b))
+                   ? gkpy_adopt(recorder, calculate(a, b, operation))
                    : NULL;
     }
     if (operation == GKPY_ADD) {

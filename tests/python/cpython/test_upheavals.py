@@ -15,7 +15,7 @@ import torch
 
 import guardkit
 from guardkit._dynamo import translation, versions
-from harness import HAS_WITNESSES, Totals, cache_entries, needs_witnesses, run_python
+from harness import Totals, cache_entries, run_python
 from opinions import Opinions, child, leaf, local, tensor_leaf
 
 X = torch.ones(3)
@@ -88,7 +88,7 @@ def test_a_guard_may_run_the_check_that_it_is_part_of():
     assert inner == [True, False]
     totals = Totals()
     assert opinions(model=model)
-    assert totals["witness_hits"] == HAS_WITNESSES
+    assert totals["witness_hits"] == 1
 
 
 @pytest.fixture
@@ -207,7 +207,7 @@ def test_a_forked_child_and_an_exiting_interpreter_go_on_checking():
     assert os.waitpid(pid, 0)[1] == 0
     guardkit.enable()
     assert follows("ccc")
-    assert (guardkit.stats()["witness_hits"] > 0) == {HAS_WITNESSES}
+    assert guardkit.stats()["witness_hits"] > 0
 
     class Last:
         # Dynamo drops its entries at exit, but another thread may be in one of their checks.
@@ -216,7 +216,7 @@ def test_a_forked_child_and_an_exiting_interpreter_go_on_checking():
             trace = guardkit._guards.Trace()
             source = trace.source(trace.source(None, "scope", (), "L"), "attribute", ("name",), "")
             trace.guard([source], "equals", (settings.name, None), None)
-            self.check, self.settings = trace.finish({HAS_WITNESSES}, False), settings
+            self.check, self.settings = trace.finish(True, False), settings
             assert all(self.check(settings) for _ in range(5))
 
         def __del__(self, write=os.write, is_finalizing=sys.is_finalizing):
@@ -229,7 +229,7 @@ def test_a_forked_child_and_an_exiting_interpreter_go_on_checking():
     assert done.stdout == "1 1 0"
 
 
-@needs_witnesses
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="this Python has no dict watchers")
 def test_the_plan_runs_alone_when_every_watcher_slot_is_taken():
     done = run_python(f"""{PROGRAM}
     import contextlib, ctypes

@@ -24,10 +24,10 @@ with pytest.raises(RuntimeError, match="bind_torch"):
 with pytest.raises(RuntimeError, match="bind_torch"):
     trace.source(scope, "size", (0,), "")
 
-assert _cpython.can_witness() == (sys.version_info >= (3, 12))
-check, hits = trace.finish(_cpython.can_witness(), False), _guards.totals()[0]
+assert _cpython.can_witness()
+check, hits = trace.finish(True, False), _guards.totals()[0]
 assert all(check({"x": 1}) for _ in range(9))
-assert (_guards.totals()[0] > hits) == _cpython.can_witness()
+assert _guards.totals()[0] > hits
 assert not check({"y": 1})
 settings.gain = 3
 assert not check({"x": 1})
