@@ -33,6 +33,17 @@ class Feature:
         return sys.version_info >= self.since_python
 
 
+def _strict_family(name: str, subject: str) -> Feature:
+    return Feature(
+        f"strict.{name}",
+        f"has no strict guards on {subject}",
+        self_test=f"_strict.{name}:self_test",
+        hooks=f"_strict.{name}:hooks",
+        needs=("strict",),
+        option="strict",
+    )
+
+
 # Each follows those that it needs.
 FEATURES = (
     Feature(
@@ -66,9 +77,23 @@ FEATURES = (
         "strict",
         "has no strict mode for this PyTorch",
         self_test="_strict:self_test",
-        probe="_strict:install",
+        hooks="_strict:hooks",
         option="strict",
     ),
+    _strict_family("module_hooks", "module hooks"),
+    _strict_family("lookups", "lookups that found nothing"),
+    _strict_family("imports", "imports"),
+    _strict_family("classes", "methods, operators and bases"),
+    _strict_family("class_data", "data that comes from a class by an indirect way"),
+    _strict_family("virtual_bases", "abstract classes and protocols"),
+    _strict_family("functions", "functions"),
+    _strict_family("order", "the order of dicts and sets"),
+    _strict_family("floats", "exact values"),
+    _strict_family("aliasing", "aliasing"),
+    _strict_family("identity", "comparisons by identity"),
+    _strict_family("overlap", "tensors that overlap"),
+    _strict_family("tangents", "dual tensors"),
+    _strict_family("regions", "layers that reuse a region"),
 )
 
 failures: dict[str, str] = {}

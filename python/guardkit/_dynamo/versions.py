@@ -85,6 +85,12 @@ def set_variable() -> Any:
     return next((base for base in plain.__mro__ if base.__name__ == "BaseSetVariable"), plain)
 
 
+def hashed_variable() -> Any:
+    """The tracer's class for a key of a dict or a member of a set."""
+    inner = getattr(variables.ConstDictVariable, "_HashableTracker", None)
+    return inner or sys.modules["torch._dynamo.variables.hashable"].HashableTracker
+
+
 def attribute_reader() -> str:
     """Later versions name the tracer's methods for CPython's slots."""
     has_slot = hasattr(variables.UserDefinedObjectVariable, "tp_getattro_impl")

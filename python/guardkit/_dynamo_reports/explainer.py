@@ -190,6 +190,13 @@ def _overlap(asked: _Inquiry) -> list[Finding]:
     return asked.found(Finding(None, "storage", expected), lambda _: "others")
 
 
+def _own_findings(asked: _Inquiry) -> list[Finding]:
+    """For a guard whose last value is the scope, and whose last argument can explain it."""
+    scope = asked.values[-1] if asked.values else None
+    found: list[Finding] = asked.args[-1].findings(scope, lambda s: names.for_user(asked.rename(s)))
+    return found
+
+
 def _new_operators(asked: _Inquiry) -> list[Finding]:
     finding = Finding(asked.name.removesuffix(".__dict__"), "operators", "no new ones")
     return asked.found(finding, lambda table: ", ".join(sorted(asked.args[0].intersection(table))))
@@ -235,6 +242,8 @@ _FINDERS: dict[str, Callable[[_Inquiry], list[Finding]]] = {
     "expression": _expression,
     "same": _same,
     "related": _overlap,
+    "overlap": _own_findings,
+    "no_tangents": _own_findings,
     "lacks_keys": _new_operators,
     "ordered": _order,
     "unregistered": lambda asked: asked.found(Finding(expected="False"), lambda _: "True"),

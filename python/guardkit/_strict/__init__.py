@@ -1,67 +1,76 @@
 """Strict mode: the guards that Dynamo leaves out.
 
-While Dynamo traces, `tracer` notes what it relies on. When it has built its own guards, each of
-`_HOLES` adds those for one kind of hole to the same tree, from which guardkit copies them like any
-other. No setting of Dynamo's is changed, and outside strict mode the hooks do nothing.
+They come in families. Each is the feature "strict.NAME", and the module NAME here, which has:
+
+- `hooks()`, its rows of the table of hooks. Most observe the tracer, and note what it relies on;
+- `add(additions)`, which adds its guards to the tree that Dynamo has built. guardkit then copies
+  them like any other;
+- `self_test()`.
+
+This module is the feature "strict", which they all need. Outside strict mode no hook does anything.
 """
 
-import functools
-import warnings
+import importlib
 from typing import Any
 
 import torch
 from torch._dynamo.guards import CheckFunctionManager
+from torch._dynamo.symbolic_convert import InliningInstructionTranslator
+from torch._dynamo.variables import UserFunctionVariable
+from torch._dynamo.variables.builder import VariableBuilder
+from torch._dynamo.variables.functions import LocalGeneratorFunctionVariable
 
 from guardkit import _hooks
-from guardkit._dynamo.selftest import expect_followed
+from guardkit._cpython import expect
+from guardkit._dynamo.selftest import Compiled
 from guardkit._dynamo_reports import notes as report_notes
-from guardkit._strict import (
-    aliasing,
-    classes,
-    floats,
-    functions,
-    hooks,
-    lookups,
-    order,
-    tracer,
-    virtual_bases,
-)
+from guardkit._hooks import Function, Hook
 from guardkit._strict.additions import Additions
+from guardkit._strict.notes import Notes, Seen, take_notes
+from guardkit._strict.observers import Observers
 
-_HOLES = (hooks, lookups, classes, virtual_bases, functions, order, floats, aliasing)
+
+def _after_read(notes: Notes, _variable: Any, builder: Any, value: object) -> None:
+    notes.reads[builder.source] = Seen(value, value in builder.tx.output.side_effects)
 
 
-def _close_holes(additions: Additions) -> None:
-    for hole in _HOLES:
-        try:
-            hole.close(additions)
-        except Exception as error:
-            kind = hole.__name__.rpartition(".")[2].replace("_", " ")
-            message = (
-                f"guardkit's strict mode could not add all its guards on {kind} "
-                f"for {additions.builder.f_code.co_name}: {error!r}"
-            )
-            warnings.warn(message, RuntimeWarning, stacklevel=1)
+def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *rest: Any) -> None:
+    for each in rest:
+        callee: Any = each.vt if isinstance(each, LocalGeneratorFunctionVariable) else each
+        if isinstance(callee, UserFunctionVariable):
+            function: Any = callee.fn
+            notes.inlined[id(function)] = function
+
+
+def _add_families(additions: Additions) -> None:
+    for feature in list(_hooks.table):
+        whole, _, family = feature.partition(".")
+        if whole == "strict" and family and _hooks.is_on(feature):
+            additions.add_family(family, importlib.import_module(f"{__name__}.{family}").add)
+    additions.warn_of_failures()
+
+
+def _adding_guards(finish: Function) -> Function:
+    def wrapper(self: Any, builder: Any, guards: list[Any], *args: Any, **keywords: Any) -> None:
+        notes = take_notes(self.output_graph)
+        if _hooks.is_on("strict") and guards:  # A filter may have asked for no guards at all.
+            with report_notes.strict():
+                _add_families(Additions(builder, self.output_graph, guards, notes))
+        finish(self, builder, guards, *args, **keywords)
+
+    return wrapper
+
+
+def hooks() -> list[Hook]:
+    observe = Observers("strict")
+    return [
+        Hook(CheckFunctionManager, "compile_check_fn", "self builder _", _adding_guards),
+        observe.after(VariableBuilder, "__call__", "self value", _after_read),
+        observe.before(InliningInstructionTranslator, "__init__", "self parent code", _on_inlining),
+    ]
 
 
 def self_test() -> None:
-    layer = torch.nn.ReLU()
-    expect_followed(lambda x: layer(x), lambda: layer.register_forward_hook(lambda *a: a[2] + 1))
-
-
-def install() -> None:
-    """Raises AttributeError where this PyTorch lacks something that is to be observed."""
-    is_on = functools.partial(_hooks.is_on, "strict")
-    finish = CheckFunctionManager.compile_check_fn
-
-    @functools.wraps(finish)
-    def add_and_finish(self: Any, builder: Any, guards: list[Any], *a: Any, **k: Any) -> None:
-        notes = tracer.take_notes(self.output_graph)
-        if is_on() and guards:  # A filter may have asked for no guards at all.
-            with report_notes.strict():
-                _close_holes(Additions(builder, self.output_graph, guards, notes))
-        finish(self, builder, guards, *a, **k)
-
-    aliasing.explain_duplicates()
-    tracer.install(is_on)
-    CheckFunctionManager.compile_check_fn = add_and_finish  # type: ignore[method-assign,assignment]
+    compiled = Compiled(lambda x: x + 1)
+    compiled(torch.ones(1))
+    expect(hasattr(compiled.guards(), "held_by_strict_mode"), "strict mode did not see the guards")

@@ -1,69 +1,52 @@
-"""Which of the values are one object.
+"""Which of the objects that the tracer tracks are one object.
 
 Dynamo guards that an object which it met twice stays one, but only within the locals or within the
 globals. That two objects stay two it guards for tensors alone, and not for parameters.
 """
 
 import collections
-import contextlib
-import enum
-import functools
 import inspect
 import types
 from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch._dynamo import guards as dynamo_guards
+from torch._dynamo.side_effects import SideEffects
 from torch._dynamo.source import ClosureSource, GetItemSource, is_from_local_source
-from torch._dynamo.variables import ConstantVariable
 
-from guardkit._reports.findings import Stack
-from guardkit._strict.additions import Additions, Place, Read, describe
+from guardkit._dynamo.selftest import expect_followed
+from guardkit._hooks import Hook
+from guardkit._strict import relations
+from guardkit._strict.additions import PINNING_GUARDS, Additions, Read
+from guardkit._strict.notes import Notes
+from guardkit._strict.observers import Observers
+from guardkit._strict.relations import CONTAINERS, has_identity, require_distinct, require_same
+from guardkit._strict.static import is_a
 
-dynamo: Any = dynamo_guards  # Its stubs do not match the functions that install relations.
-
-_PINNING_GUARDS = {"ID_MATCH", "CLASS_MATCH", "MODULE_MATCH", "BUILTIN_MATCH", "FUNCTION_MATCH"}
-_CONTAINERS = (list, dict, set, collections.deque)
 _MODULE_TABLES = ("._parameters", "._buffers", "._modules")
 
 
-def _has_identity(additions: Additions, read: Read) -> bool:
-    """Whether it matters which object this is, and Dynamo has not already settled that."""
-    value = read.value
-    settled = (
-        type,
-        enum.Enum,
-        types.ModuleType,
-        types.MethodType,
-        types.BuiltinFunctionType,
-        tuple,
-    )
-    is_literal = not issubclass(type(value), _CONTAINERS) and ConstantVariable.is_literal(value)
-    return not is_literal and not issubclass(type(value), settled) and additions.is_lasting(read)
+def _on_write(notes: Notes, effects: Any, variable: Any, *_: Any) -> None:
+    if variable.source:
+        notes.written.add(variable.source)
 
 
-def _require_same(places: list[Place], stack: Stack) -> None:
-    first, second = places
-    text = describe(f"{first.name} is {second.name}")
-    dynamo.install_object_aliasing_guard(first.manager, second.manager, text, stack)
-
-
-def _require_distinct(places: list[Place], stack: Stack) -> None:
-    names = [place.name for place in places]
-    text = describe(f"no two of {', '.join(names)} are one object")
-    dynamo.install_no_tensor_aliasing_guard([place.manager for place in places], names, text, stack)
-    guards = places[0].additions.builder.guard_manager
-    vars(guards).setdefault("distinct_in_strict_mode", []).append(names)
+def hooks() -> list[Hook]:
+    observe = Observers("strict.aliasing")
+    writers = ("mutation", "store_cell")
+    return [
+        *(observe.before(SideEffects, name, "self _", _on_write) for name in writers),
+        *relations.hooks(),
+    ]
 
 
 def _tracked(additions: Additions) -> Iterable[list[Read]]:
     """The reads of each object that the tracer knew by its identity."""
-    tracked = {source.name for source, is_tracked in additions.notes.reads.items() if is_tracked}
+    tracked = {source.name for source, seen in additions.notes.reads.items() if seen.is_tracked}
     tracked.discard(f"L[{inspect.getargs(additions.builder.f_code).varkw!r}]")  # Made for the call.
     reads = collections.defaultdict(list)
     for read in additions.reads:
-        if read.name in tracked and _has_identity(additions, read):
+        if read.name in tracked and has_identity(additions, read):
             reads[id(read.value)].append(read)
     return reads.values()
 
@@ -72,18 +55,19 @@ def _sort_of(read: Read) -> object:
     """Dynamo's guards keep objects of different sorts apart."""
     if "TENSOR_MATCH" not in read.guards:
         return id(type(read.value))
+    base: Any = torch._C.TensorBase
     with torch._C.DisableTorchFunction():
-        return id(type(read.value)), read.value.dtype, read.value.dim()
+        return id(type(read.value)), base.dtype.__get__(read.value), base.dim(read.value)
 
 
 def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -> list[Read]:
     """Those of `group`, which are all of one sort, that must not become one object."""
     example = group[0].value
-    if isinstance(example, torch.Tensor):
+    if is_a(example, torch.Tensor):
         guarded = set(additions.builder.no_tensor_aliasing_names)
         return [] if all(read.name in guarded for read in group) else group
-    if issubclass(type(example), _CONTAINERS):
-        # They compare by content, so only a write or `is` can tell. The latter has its own guard.
+    if is_a(example, CONTAINERS):
+        # They compare by content, so only a write can tell them apart. `is` has its own guard.
         if modified.isdisjoint(group):
             return []
         if not any(read.name.endswith(_MODULE_TABLES) for read in modified):
@@ -91,7 +75,7 @@ def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -
     return group
 
 
-def _partition(additions: Additions) -> None:
+def _add_objects(additions: Additions) -> None:
     groups: dict[object, list[Read]] = collections.defaultdict(list)
     written = {source.name for source in additions.notes.written}
     modified = set()
@@ -99,33 +83,18 @@ def _partition(additions: Additions) -> None:
         first = next((read for read in same if read.guards), same[0])
         for other in same:
             if is_from_local_source(other.source) != is_from_local_source(first.source):
-                _require_same(list(map(additions.dict_place, (first, other))), first.stack)
+                require_same(list(map(additions.dict_place, (first, other))), first.stack)
         groups[_sort_of(first)].append(first)
         if any(read.name in written for read in same):
             modified.add(first)
     for group in groups.values():
-        if all(not _PINNING_GUARDS.isdisjoint(read.guards) for read in group):
+        if all(not PINNING_GUARDS.isdisjoint(read.guards) for read in group):
             continue
         if len(reads := _must_differ(additions, group, modified)) > 1:
-            _require_distinct(list(map(additions.place, reads)), None)
+            require_distinct(list(map(additions.place, reads)), None)
 
 
-def _comparisons(additions: Additions) -> None:
-    for (left, right), stack in additions.notes.identity_tests.items():
-        first, second = additions.read(left), additions.read(right)
-        if not first or not second or first is second:
-            continue
-        if (left, right) in additions.notes.value_identities:
-            locate = additions.twin
-        elif _has_identity(additions, first) and _has_identity(additions, second):
-            locate = additions.place
-        else:
-            continue
-        require = _require_same if first.value is second.value else _require_distinct
-        require([locate(first), locate(second)], stack)
-
-
-def _cells(additions: Additions) -> None:
+def _add_cells(additions: Additions) -> None:
     """Which closures see a variable that one of them assigns."""
     written = {source.name for source in additions.notes.written}
     cells: dict[int, list[Read]] = collections.defaultdict(list)
@@ -137,32 +106,22 @@ def _cells(additions: Additions) -> None:
     assigned = [same for same in cells.values() if any(read.name in written for read in same)]
     for first, *others in assigned:
         for other in others:
-            _require_same(list(map(additions.dict_place, (first, other))), None)
+            require_same(list(map(additions.dict_place, (first, other))), None)
     if assigned and len(cells) > 1:
-        _require_distinct([additions.place(same[0]) for same in cells.values()], None)
+        require_distinct([additions.place(same[0]) for same in cells.values()], None)
 
 
-def explain_duplicates() -> None:
-    """For its log of recompilations, Dynamo looks for the duplicate among its own tensors only."""
-    explain = dynamo.recompilation_reason_for_no_tensor_aliasing_guard
-
-    @functools.wraps(explain)
-    def wrapper(guards: Any, scope: Any) -> list[str]:
-        reasons = []
-        for names in getattr(guards, "distinct_in_strict_mode", ()):
-            known = {**dynamo._get_closure_vars(), **guards.global_scope, **scope}
-            seen: dict[int, tuple[str, object]] = {}
-            for name in names:
-                with contextlib.suppress(Exception):
-                    value = eval(name, known)
-                    if (first := seen.setdefault(id(value), (name, value))[0]) != name:
-                        reasons += describe(f"{first} is not {name}")
-        return reasons or explain(guards, scope)
-
-    dynamo.recompilation_reason_for_no_tensor_aliasing_guard = wrapper
+def add(additions: Additions) -> None:
+    additions.for_each((_add_objects, _add_cells), lambda add_part: add_part(additions))
 
 
-def close(additions: Additions) -> None:
-    _partition(additions)
-    _comparisons(additions)
-    _cells(additions)
+def self_test() -> None:
+    lists = types.SimpleNamespace(written=[], read=[])
+
+    def count(x: torch.Tensor) -> torch.Tensor:
+        lists.written.append(0)
+        length = len(lists.read)
+        lists.written.pop()
+        return x + length
+
+    expect_followed(count, lambda: vars(lists).update(read=lists.written))

@@ -3,50 +3,46 @@
 import dis
 import types
 
-import torch._dynamo
-from torch._dynamo.variables import ConstantVariable
+import torch
+from torch._dynamo.guards import GuardBuilder
 
-from guardkit._strict import floats
-from guardkit._strict.additions import Additions, Place
+from guardkit._dynamo.selftest import expect_followed
+from guardkit._hooks import Hook
+from guardkit._strict import values
+from guardkit._strict.additions import Additions, Read
+from guardkit._strict.static import is_a
 
 _GLOBAL_OPCODES = {dis.opmap[f"{verb}_GLOBAL"] for verb in ("LOAD", "STORE", "DELETE")}
 _DESCRIPTORS = (types.WrapperDescriptorType, types.MethodDescriptorType)
 
 
+def hooks() -> list[Hook]:
+    return [Hook(GuardBuilder, "CLOSURE_MATCH", "self guard")]  # The guard that these complete.
+
+
 def _uses_globals(code: types.CodeType) -> bool:
     return not _GLOBAL_OPCODES.isdisjoint(code.co_code[::2]) or any(
-        _uses_globals(each) for each in code.co_consts if isinstance(each, types.CodeType)
+        _uses_globals(each) for each in code.co_consts if type(each) is types.CodeType
     )
 
 
-def _require_literal_defaults(function: Place) -> None:
-    for name in ("defaults", "kwdefaults"):
-        defaults = getattr(function.value, f"__{name}__")
-        if not defaults:
-            continue
-        table = function.child(f"func_{name}_manager", f"{{}}.__{name}__", defaults)
-        table.require_same_length()
-        for key in defaults if name == "kwdefaults" else range(len(defaults)):
-            if ConstantVariable.is_literal(defaults[key]):
-                floats.require_exact(table.item(key))
-
-
-def require_body(function: Place) -> None:
-    """Guard the code of a function that was inlined. Anything else is left alone."""
-    if id(function.value) in function.additions.notes.inlined:
-        function.child("code_manager", "{}.__code__", function.value.__code__).require_same_object()
-        if torch._dynamo.config.skip_guards_on_constant_func_defaults:
-            _require_literal_defaults(function)
-
-
-def close(additions: Additions) -> None:
-    for read in additions.reads:
+def add(additions: Additions) -> None:
+    def add_read(read: Read) -> None:
         is_method = type(read.value) is types.MethodType
         if id(read.value.__func__ if is_method else read.value) in additions.notes.inlined:
             place = additions.place(read)
             function = place.attribute("__func__") if is_method else place
-            require_body(function)
+            values.require_body(function)
             if _uses_globals(function.value.__code__):
                 function.attribute("__globals__").require_same_object()
-        elif type(read.value) in _DESCRIPTORS and not read.guards:
+        elif is_a(read.value, _DESCRIPTORS) and not read.guards:
             additions.place(read).require_same_object()
+
+    additions.for_each(additions.reads, add_read)
+
+
+def self_test() -> None:
+    operators = [torch.Tensor.__add__]
+    expect_followed(
+        lambda x: operators[0](x, x + 2), lambda: operators.__setitem__(0, torch.Tensor.__mul__)
+    )

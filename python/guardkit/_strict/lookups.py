@@ -1,6 +1,7 @@
 """Lookups that found nothing, and those whose guards Dynamo drops on purpose."""
 
-import inspect
+import enum
+import functools
 import os
 import sys
 import threading
@@ -9,14 +10,19 @@ from typing import Any
 
 import torch
 from torch._C._dynamo import guards as native
+from torch._dynamo import symbolic_convert, variables
 from torch._dynamo.guards import GuardBuilder, GuardManagerType
-from torch._dynamo.variables import ConstantVariable
+from torch._guards import Source
 
 from guardkit._dynamo import delegates
+from guardkit._dynamo.selftest import expect_followed
+from guardkit._hooks import Function, Hook
 from guardkit._reports.findings import Stack
-from guardkit._strict import floats
-from guardkit._strict.additions import Additions, Place, Read
-from guardkit._strict.notes import ANY_KEY
+from guardkit._strict import attributes, static, values
+from guardkit._strict.additions import Additions, Read
+from guardkit._strict.notes import Notes
+from guardkit._strict.observers import Observers, at_opcode, user_stack
+from guardkit._strict.static import is_a
 
 # The instance's real dict, whatever its class says __dict__ is.
 _instance_dict = delegates.accessor(
@@ -25,91 +31,174 @@ _instance_dict = delegates.accessor(
 )
 
 _VARIABLES = vars(os.environ)["_data"]
+_ENVIRONMENT_READ = type(os.environ).__getitem__.__code__
+_ANY_KEY = object()  # Stands for a key that no guard can hold.
+
+_observe = Observers("strict.lookups")
 
 
-def _keys(additions: Additions) -> None:
-    for (source, key), stack in additions.notes.absent_keys.items():
-        read = additions.read(source)
-        if not read or not isinstance(read.value, dict) or "DICT_KEYS_MATCH" in read.guards:
-            continue
-        if read.value is _VARIABLES:
-            continue
-        if key is not ANY_KEY:
-            if not dict.__contains__(read.value, key):  # Or else the traced code deleted it.
-                additions.dict_place(read).blaming(stack).require_key(key, False)
-        elif all(map(ConstantVariable.is_literal, dict.keys(read.value))):
-            # Dynamo guards all the keys of a dict in which any is not a literal.
-            guard = read.guards["DICT_KEYS_MATCH"] = source.make_guard(GuardBuilder.DICT_KEYS_MATCH)
-            guard.user_stack = stack  # type: ignore[assignment]
-            guard.create(additions.builder)
+def _on_attribute(notes: Notes, owner: Any, name: str, in_instance: bool) -> None:
+    is_instance = in_instance and not isinstance(owner, variables.UserDefinedClassVariable)
+    if is_instance and owner.source and (owner.source, name) not in notes.instance_lookups:
+        notes.instance_lookups[owner.source, name] = user_stack()
+
+
+def _identify_key(key: Any) -> object:
+    """Something to hash in its place. _ANY_KEY if a guard that held it would keep it alive."""
+    if type(key) is tuple:
+        parts = tuple(map(_identify_key, key))
+        return _ANY_KEY if _ANY_KEY in parts else parts
+    if values.is_plain(key):
+        return key
+    if is_a(key, (type, enum.Enum, str, int, float, bytes)):
+        return (
+            (id, id(key))
+            if static.is_importable(key if is_a(key, type) else type(key))
+            else _ANY_KEY
+        )
+    return _ANY_KEY
+
+
+def _on_absent_key(notes: Notes, table: Any, variable: Any) -> None:
+    if table.source:
+        key = variable.as_python_constant() if variable.is_python_constant() else _ANY_KEY
+        identity = _identify_key(key)
+        if (table.source, identity) not in notes.absent_keys:
+            noted = _ANY_KEY if identity is _ANY_KEY else key
+            notes.absent_keys[table.source, identity] = noted, user_stack()
+
+
+def _noting_absent_keys(method: Function) -> Function:
+    """The method takes the key last, and tells of its absence by False, None or raising."""
+
+    def wrapper(table: Any, *args: Any) -> Any:
+        found = None
+        try:
+            found = method(table, *args)
+        finally:
+            if found is None or found is False:
+                _observe.tell(_on_absent_key, table, args[-1])
+        return found
+
+    return wrapper
+
+
+def _note_global(notes: Notes, namespace: dict[str, Any], name: str) -> None:
+    if (id(namespace), name) not in notes.globals:
+        notes.globals[id(namespace), name] = namespace, user_stack()
+
+
+def _on_global(notes: Notes, tx: Any, instruction: Any) -> None:
+    name, module = instruction.argval, tx.f_globals.get("__name__")
+    if name not in tx.f_globals:
+        _note_global(notes, tx.f_globals, name)
+        if not callable(tx.f_builtins.get(name)):
+            _note_global(notes, tx.f_builtins, name)
+    elif type(module) is str and module.partition(".")[0] in sys.stdlib_module_names:
+        _note_global(notes, tx.f_globals, name)
+
+
+def _on_inlining(notes: Notes, tx: Any, parent: Any, code: Any, names: Any, *_: Any) -> None:
+    if code is _ENVIRONMENT_READ and names["key"].is_python_constant():
+        notes.environment.setdefault(names["key"].as_python_constant(), user_stack())
+
+
+def hooks() -> list[Hook]:
+    searches = ("__contains__", "maybe_getitem_const", "getitem_const_raise_exception_if_absent")
+    inliner = symbolic_convert.InliningInstructionTranslator
+    return [
+        *attributes.hooks(_observe, _on_attribute),
+        *(Hook(variables.ConstDictVariable, n, "self _", _noting_absent_keys) for n in searches),
+        *at_opcode("LOAD_GLOBAL", _observe.before, _on_global),
+        _observe.before(inliner, "__init__", "self parent code", _on_inlining),
+    ]
+
+
+def _add_absent_key(additions: Additions, source: Source, key: object, stack: Stack) -> None:
+    read = additions.read(source)
+    if not read or not is_a(read.value, dict) or "DICT_KEYS_MATCH" in read.guards:
+        return
+    if read.value is _VARIABLES:
+        return
+    if key is not _ANY_KEY:
+        if not dict.__contains__(read.value, key):  # Or else the traced code deleted it.
+            additions.dict_place(read).blaming(stack).require_key(key, False)
+    elif all(map(variables.ConstantVariable.is_literal, dict.keys(read.value))):
+        # Dynamo guards all the keys of a dict in which any is not a literal.
+        guard = read.guards["DICT_KEYS_MATCH"] = source.make_guard(GuardBuilder.DICT_KEYS_MATCH)
+        guard.user_stack = stack  # type: ignore[assignment]
+        guard.create(additions.builder)
 
 
 def _require_unset(additions: Additions, read: Read, name: str, stack: Stack) -> None:
     """For an attribute that has no place in a dict that a guard could watch."""
+    cls = type(read.value)
+    get = (threading.local if issubclass(cls, threading.local) else object).__getattribute__
 
-    def is_unset(value: object) -> bool:
-        """Unlike hasattr(), this does not ask __getattr__."""
+    def is_unset(value: Any) -> bool:
+        """Unlike hasattr(), this asks neither __getattr__ nor the class's __getattribute__."""
         try:
-            type(value).__getattribute__(value, name)
+            get(value, name)
         except AttributeError:
             return True
         return False
 
     if is_unset(read.value):
         place = additions.place(read).blaming(stack)
-        if hasattr(type(read.value), "__getattr__"):
+        is_native = type(static.find(cls, "__getattribute__")) is types.WrapperDescriptorType
+        if static.has(cls, "__getattr__") or not is_native:
             place.require(is_unset, f"has no {name} of its own")
         else:
             place.require_no_attribute(name)
 
 
-def _attributes(additions: Additions) -> None:
+def _add_attribute(additions: Additions, source: Source, name: str, stack: Stack) -> None:
     """An instance's dict decides a lookup, unless its class has a data descriptor."""
-    for (source, name), stack in additions.notes.instance_lookups.items():
-        read = additions.read(source)
-        if not read or issubclass(cls := type(read.value), type):
-            continue
-        inherited = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
-        if inspect.isdatadescriptor(inherited):
-            if type(inherited) is types.MemberDescriptorType:  # A slot.
-                _require_unset(additions, read, name, stack)
-        elif issubclass(cls, threading.local | torch.Tensor):
-            _require_unset(additions, read, name, stack)
-        elif cls.__dictoffset__:
-            names = _instance_dict(read.value)
-            place = additions.place(read).child("get_generic_dict_manager", "{}.__dict__", names)
-            place.blaming(stack).require_key(name, name in names)
-            if issubclass(cls, types.ModuleType) and name not in names:
-                place.blaming(stack).require_key("__getattr__", "__getattr__" in names)
-
-
-def _require_entry(table: Place, key: Any) -> None:
-    table.require_key(key, key in table.value)
-    if key not in table.value:
+    read = additions.read(source)
+    if not read or issubclass(cls := type(read.value), type):
         return
-    if ConstantVariable.is_literal(table.value[key]):
-        floats.require_exact(table.item(key))
-    else:
-        table.item(key).require_same_object()
+    inherited = static.find(cls, name)
+    if static.is_data_descriptor(inherited):
+        if type(inherited) is types.MemberDescriptorType:  # A slot.
+            _require_unset(additions, read, name, stack)
+    elif issubclass(cls, threading.local | torch.Tensor):
+        if inherited is static.MISSING:
+            _require_unset(additions, read, name, stack)
+    elif static.has_instance_dict(cls):
+        names = _instance_dict(read.value)
+        place = additions.place(read).child("get_generic_dict_manager", "{}.__dict__", names)
+        is_present = functools.partial(dict.__contains__, names)
+        place.blaming(stack).require_key(name, is_present(name))
+        if issubclass(cls, types.ModuleType) and not is_present(name):
+            place.blaming(stack).require_key("__getattr__", is_present("__getattr__"))
 
 
-def _globals(additions: Additions) -> None:
-    for (_, name), (namespace, stack) in additions.notes.globals.items():
-        place = additions.constant(namespace, f"vars({namespace.get('__name__', '<globals>')})")
-        _require_entry(place.blaming(stack), name)
+def _add_global(additions: Additions, name: str, namespace: dict[str, Any], stack: Stack) -> None:
+    module = namespace.get("__name__")
+    place = additions.constant(namespace, f"vars({module if type(module) is str else '<globals>'})")
+    values.require_entry(place.blaming(stack), name)
 
 
-def _environment(additions: Additions) -> None:
-    for name, stack in additions.notes.environment.items():
-        place = additions.constant(_VARIABLES, "os.environb")
-        _require_entry(place.blaming(stack), os.fsencode(name))
+def _add_variable(additions: Additions, name: str | bytes, stack: Stack) -> None:
+    place = additions.constant(_VARIABLES, "os.environb")
+    values.require_entry(place.blaming(stack), os.fsencode(name))
 
 
-def _imports(additions: Additions) -> None:
-    for name, stack in additions.notes.imports.items():
-        _require_entry(additions.constant(sys.modules, "sys.modules").blaming(stack), name)
+def add(additions: Additions) -> None:
+    notes, for_each = additions.notes, additions.for_each
+    for_each(notes.absent_keys.items(), lambda e: _add_absent_key(additions, e[0][0], *e[1]))
+    for_each(notes.instance_lookups.items(), lambda e: _add_attribute(additions, *e[0], e[1]))
+    for_each(notes.globals.items(), lambda e: _add_global(additions, e[0][1], *e[1]))
+    for_each(notes.environment.items(), lambda e: _add_variable(additions, *e))
 
 
-def close(additions: Additions) -> None:
-    for add in (_keys, _attributes, _globals, _environment, _imports):
-        add(additions)
+def self_test() -> None:
+    table: dict[str, int] = {}
+
+    def scale(x: torch.Tensor) -> torch.Tensor:
+        try:
+            return x * table["factor"]
+        except KeyError:
+            return x * 2
+
+    expect_followed(scale, lambda: table.update(factor=3))

@@ -1,27 +1,49 @@
-"""isinstance() and issubclass() where a metaclass decides, and not the bases."""
+"""isinstance() and issubclass() where a metaclass or `__class__` decides, and not the bases.
+
+Only the user's own hook can answer such a test, so the guard asks it as the traced code did.
+"""
 
 import abc
 import weakref
 from collections.abc import Callable
 from typing import Any
 
+from torch._guards import Source
+
 from guardkit._dynamo.leaves import Native
+from guardkit._dynamo.selftest import expect_followed
+from guardkit._hooks import Hook
+from guardkit._reports.findings import Stack
+from guardkit._strict import class_tests, static
 from guardkit._strict.additions import Additions
-
-
-def _decider(base: type, method: str) -> Any:
-    return getattr(type(base), method)
+from guardkit._strict.notes import Notes
+from guardkit._strict.observers import Observers, user_stack
 
 
 def _is_custom(base: type, method: str) -> bool:
     """PyTorch's own metaclasses go by what the guards on a tensor already cover."""
-    decider = _decider(base, method)
-    is_known = decider in (getattr(type, method), getattr(abc.ABCMeta, method))
-    return not is_known and not type(base).__module__.startswith("torch")
+    decider = static.find(type(base), method)
+    is_known = decider is vars(type)[method] or decider is vars(abc.ABCMeta)[method]
+    return not is_known and static.package_name(type(base)) != "torch"
 
 
-def _answers_alike(cls: type, base: type) -> Callable[[object], bool]:
-    answer, references = issubclass(cls, base), (weakref.ref(cls), weakref.ref(base))
+def _may_claim_a_class(cls: type) -> bool:
+    return static.find(cls, "__class__") is not vars(object)["__class__"]
+
+
+def _on_test(notes: Notes, cls: type, base: type, instance: Source | None) -> None:
+    if instance and (_is_custom(base, "__instancecheck__") or _may_claim_a_class(cls)):
+        notes.instance_tests.setdefault((instance, id(base)), (base, user_stack()))
+    elif (id(cls), id(base)) not in notes.subclass_tests:
+        notes.subclass_tests[id(cls), id(base)] = cls, base, user_stack()
+
+
+def hooks() -> list[Hook]:
+    return [class_tests.hook(Observers("strict.virtual_bases"), _on_test)]
+
+
+def _answers_alike(cls: type, base: type, answer: bool) -> Callable[[object], bool]:
+    references = weakref.ref(cls), weakref.ref(base)
 
     def ask(_: object) -> bool:
         cls, base = (reference() for reference in references)
@@ -32,7 +54,7 @@ def _answers_alike(cls: type, base: type) -> Callable[[object], bool]:
 
 def _stays_unregistered(cls: type, base: type) -> Native:
     """An abstract class keeps its answers until some class is registered, anywhere."""
-    last_passed, ask = [abc.get_cache_token()], _answers_alike(cls, base)
+    last_passed, ask = [abc.get_cache_token()], _answers_alike(cls, base, False)
 
     def ask_and_remember(value: object) -> bool:
         token = abc.get_cache_token()
@@ -43,28 +65,35 @@ def _stays_unregistered(cls: type, base: type) -> Native:
     return Native("unregistered", ask_and_remember, (last_passed, ask_and_remember))
 
 
-def _is_instance(base: type, answer: bool) -> Callable[[object], bool]:
-    reference: Any = weakref.ref(base)
-    return lambda value: isinstance(value, reference()) == answer
-
-
-def close(additions: Additions) -> None:
-    for cls, base, stack in additions.notes.subclass_tests.values():
-        ask: Callable[[object], bool]
-        try:
-            answer = issubclass(cls, base)
-        except TypeError:  # A protocol with data members can only be asked about instances.
-            continue
-        if _is_custom(base, "__subclasscheck__"):
-            ask = _answers_alike(cls, base)
-        elif isinstance(base, abc.ABCMeta) and not answer:  # It never takes back a yes.
-            ask = _stays_unregistered(cls, base)
-        else:
-            continue
-        name = f"issubclass({cls.__qualname__}, {base.__qualname__})"
+def _add_subclass_test(additions: Additions, cls: type, base: type, stack: Stack) -> None:
+    is_custom = _is_custom(base, "__subclasscheck__")
+    if not is_custom and not static.is_a(base, abc.ABCMeta):
+        return
+    try:
+        answer = issubclass(cls, base)
+    except TypeError:  # A protocol with data members can only be asked about instances.
+        return
+    if is_custom or not answer:  # An abstract class never takes back a yes.
+        ask = _answers_alike(cls, base, answer) if is_custom else _stays_unregistered(cls, base)
+        name = f"issubclass({static.qualified_name(cls)}, {static.qualified_name(base)})"
         additions.constant(ask, name).blaming(stack).require(ask, f"is {answer}")
-    for (source, _), (base, stack) in additions.notes.instance_tests.items():
-        if _is_custom(base, "__instancecheck__") and (read := additions.read(source)):
-            answer = isinstance(read.value, base)
-            claim = f"is {'an' if answer else 'no'} instance of {base.__qualname__}"
-            additions.place(read).blaming(stack).require(_is_instance(base, answer), claim)
+
+
+def _add_instance_test(additions: Additions, source: Source, base: type, stack: Stack) -> None:
+    if read := additions.read(source):
+        reference: Any = weakref.ref(base)
+        answer = isinstance(read.value, base)
+        claim = f"is {'an' if answer else 'no'} instance of {static.qualified_name(base)}"
+        place = additions.place(read).blaming(stack)
+        place.require(lambda value: isinstance(value, reference()) == answer, claim)
+
+
+def add(additions: Additions) -> None:
+    notes, for_each = additions.notes, additions.for_each
+    for_each(notes.subclass_tests.values(), lambda test: _add_subclass_test(additions, *test))
+    for_each(notes.instance_tests.items(), lambda e: _add_instance_test(additions, e[0][0], *e[1]))
+
+
+def self_test() -> None:
+    marker, box = abc.ABCMeta("Marker", (), {}), type("Box", (), {})()
+    expect_followed(lambda x: x + isinstance(box, marker), lambda: marker.register(type(box)))

@@ -81,15 +81,16 @@ static inline void put(filter *set, uint64_t bit) {
     set->words[bit / WORD_BITS] |= UINT64_C(1) << bit % WORD_BITS;
 }
 
-/* ---- The guard: (the roles as bytes, how many are written, ask) ----
+/* ---- The guard: (the roles as bytes, how many operands are watched, ask) ----
  *
- * The written operands come first, and the last value is the scope, for `ask`. */
+ * The watched operands, which are those that are written or merged, come first. The last value is
+ * the scope, for `ask`. */
 
 typedef struct operands {
     const gk_value *values;
     const role *roles;
     uint32_t count;
-    uint32_t written;
+    uint32_t watched;
 } operands;
 
 /* False where Python has to say how large the tensor is. */
@@ -125,7 +126,7 @@ static int compare_extents(const void *left, const void *right) {
     return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-/* Python lists the operands in the order that they had, so they are mostly sorted already. */
+/* Python lists the operands in the order that they had, so slices of one buffer stay sorted. */
 static void sort_extents(extent *extents, size_t count) {
     for (size_t i = 1; i < count; i++) {
         if (compare_extents(&extents[i - 1], &extents[i]) > 0) {
@@ -164,59 +165,65 @@ static bool lies_where_it_lay(const operands *given, const extent *member) {
            member->storage == storage_of(given->values[expected->group]);
 }
 
-/* Fill `shared` with the storages that a written operand may share with any other operand. */
-static bool find_shared(const operands *given, filter *shared) {
-    filter written = {0};
-    bool is_any_shared = false;
-    for (uint32_t i = 0; i < given->count; i++) {
+/* List the operands that are merged, or may share a storage with a written one. */
+static size_t find_suspects(const operands *given, uint32_t *suspects) {
+    filter watched = {0};
+    filter shared = {0};
+    size_t count = 0;
+    for (uint32_t i = 0; i < given->watched; i++) {
         uint64_t bit = bit_of(storage_of(given->values[i]));
-        if (may_hold(&written, bit)) {
-            put(shared, bit);
-            is_any_shared = true;
-        } else if (i < given->written) {
-            put(&written, bit);
+        put(may_hold(&watched, bit) ? &shared : &watched, bit);
+    }
+    for (uint32_t i = given->watched; i < given->count; i++) {
+        uint64_t bit = bit_of(storage_of(given->values[i]));
+        if (may_hold(&watched, bit)) {
+            put(&shared, bit);
+            suspects[count++] = i;
         }
     }
-    return is_any_shared;
+    for (uint32_t i = 0; i < given->watched; i++) {
+        if (given->roles[i].group != NO_GROUP ||
+            may_hold(&shared, bit_of(storage_of(given->values[i])))) {
+            suspects[count++] = i;
+        }
+    }
+    return count;
 }
 
 typedef enum answer { KEPT, BROKEN, UNKNOWN } answer;
 
-/* `extents` has room for every operand. */
-static answer compare_suspects(const operands *given, const filter *shared, extent *extents) {
-    size_t count = 0;
-    for (uint32_t i = 0; i < given->count; i++) {
-        bool is_merged = given->roles[i].group != NO_GROUP;
-        if (!is_merged && !may_hold(shared, bit_of(storage_of(given->values[i])))) {
-            continue;
-        }
-        if (!measure(given, i, &extents[count])) {
+/* `suspects` and `extents` have room for every operand. */
+static answer decide(const operands *given, uint32_t *suspects, extent *extents) {
+    size_t count = find_suspects(given, suspects);
+    for (size_t i = 0; i < count; i++) {
+        if (!measure(given, suspects[i], &extents[i])) {
             return UNKNOWN;
         }
-        if (is_merged && !lies_where_it_lay(given, &extents[count])) {
+        if (extents[i].role->group != NO_GROUP && !lies_where_it_lay(given, &extents[i])) {
             return BROKEN;
         }
-        count++;
     }
     sort_extents(extents, count);
     return follow_the_rule(extents, count) ? KEPT : BROKEN;
 }
 
+static answer decide_on_the_heap(const operands *given) {
+    uint32_t *suspects = PyMem_New(uint32_t, given->count);
+    extent *extents = PyMem_New(extent, given->count);
+    answer found = suspects && extents ? decide(given, suspects, extents) : UNKNOWN;
+    PyMem_Free(suspects);
+    PyMem_Free(extents);
+    return found;
+}
+
 GKPY_TEST(test_overlap) {
-    enum { ON_THE_STACK = 512 };
+    enum { FEW = 64 };
     const operands given = {values, (const role *)PyBytes_AS_STRING(gkpy_object(test->args[0])),
                             test->value_count - 1, (uint32_t)test->args[1].as.integer};
-    filter shared = {0};
-    /* Python puts a merged group first, if there is one. */
-    if (!find_shared(&given, &shared) && given.roles[0].group == NO_GROUP) {
-        return GK_PASS;
-    }
-    extent few[ON_THE_STACK];
-    extent *extents = given.count <= ON_THE_STACK ? few : PyMem_New(extent, given.count);
-    answer found = extents ? compare_suspects(&given, &shared, extents) : UNKNOWN;
-    if (extents != few) {
-        PyMem_Free(extents);
-    }
+    uint32_t suspects[FEW];
+    extent extents[FEW];
+    answer found =
+        given.count <= FEW ? decide(&given, suspects, extents) : decide_on_the_heap(&given);
     return found == UNKNOWN ? gkpy_ask(gkpy_object(test->args[2]), gkpy_object(values[given.count]))
                             : gkpy_verdict(found == KEPT);
 }
