@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES := build-essential cmake ninja-build pkg-config \
 	libdlpack-dev libffi-dev libjansson-dev libxxhash-dev uthash-dev
-TEST_PACKAGES := libcriterion-dev liblua5.4-dev libtcc-dev lua5.4 valgrind
+TEST_PACKAGES := abigail-tools libcriterion-dev liblua5.4-dev libtcc-dev lua5.4 valgrind
 LINT_PACKAGES := clang-format clang-tidy git
 FUZZ_PACKAGES := clang libclang-rt-dev
 
@@ -22,6 +22,8 @@ SET_UP_ENVIRONMENT := scripts/make-environment.sh .venv
 endif
 WITH_PACKAGE := PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench" "$(PYTHON)"
 PYTHON_OPTIONS := -DGUARDKIT_PYTHON=ON -DPython_EXECUTABLE="$$(command -v "$(PYTHON)")"
+ABI_OPTIONS := -DGUARDKIT_SHARED_LIBRARY=ON -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Debug \
+	-DCMAKE_C_FLAGS=-fno-eliminate-unused-debug-types
 PYTHON_TAG = $(shell "$(PYTHON)" -c 'import sys; print(sys.implementation.cache_tag)')
 
 # Older sanitizers crash at random on kernels that randomize addresses widely.
@@ -75,13 +77,16 @@ test-paddle: extension
 	PYTHONPATH="$(CURDIR)/python:$(CURDIR)/bench:$(CURDIR)/build/paddle-$(PYTHON_TAG)" \
 		"$(PYTHON)" -m pytest tests/python/sharing/test_sharing_paddle.py
 
-lint: environment
+lint: extension
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	"$(PYTHON)" scripts/check_rooms.py
 	$(WITH_PACKAGE) -c 'from importlinter.cli import lint_imports_command as main; main()' --no-cache
 	"$(PYTHON)" -m ruff check
 	"$(PYTHON)" -m ruff format --check
 	"$(PYTHON)" -m mypy
+	$(WITH_PACKAGE) scripts/check_python_api.py
+	$(call build,abi,$(ABI_OPTIONS),guardkit_shared)
+	"$(PYTHON)" scripts/check_abi.py build/abi/libguardkit.so
 	$(call configure,lint-$(PYTHON_TAG),$(PYTHON_OPTIONS))
 	scripts/lint-c.sh build/lint-$(PYTHON_TAG)
 

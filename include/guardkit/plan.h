@@ -26,7 +26,7 @@ typedef struct gk_plan_options {
     gk_watches *watches; /* NULL if the host watches nothing. It must outlive the plan. */
 } gk_plan_options;
 
-/* How a check came to its verdict. */
+/* How a check came to its verdict. Frozen: it has no size member, so it never grows. */
 typedef struct gk_outcome {
     const gk_guard *failed;    /* On a miss, a guard that does not hold. Borrowed from the plan. */
     uint32_t witnesses_held;   /* Each let the plan skip a part. */

@@ -81,7 +81,7 @@ enum gk_tensor_flag {
 enum { GK_MAX_RANK = 64 };
 
 /* All of a tensor but its memory. It borrows its arrays. Strides and offset count elements, and
- * no number is negative. */
+ * no number is negative. Frozen, in spite of its size member: gk_tensor_facts embeds it. */
 typedef struct gk_tensor_desc {
     size_t size;
     gk_dtype dtype;

@@ -7,7 +7,8 @@
 
 GK_BEGIN_DECLS
 
-/* What a host says about one of its tensors. */
+/* What a host says about one of its tensors. Frozen: neither it nor the gk_tensor_desc that it
+ * begins with will grow, since that would move the members after it. */
 typedef struct gk_tensor_facts {
     /* The inspector fills this in; it arrives with `size` set and the rest zero. Point its sizes
      * and strides at the tensor's own arrays, or copy them into the two arrays below. */
