@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.18)
-project(guardkit VERSION 0.1.0 LANGUAGES C)
+
+file(STRINGS include/guardkit/version.h lines REGEX "^#define GK_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+list(JOIN numbers . version)
+project(guardkit VERSION ${version} LANGUAGES C)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/guardkit/version.h)
 
 include(CTest)
 option(GUARDKIT_SHARING "Include tensors across processes and devices, which needs Linux" ON)

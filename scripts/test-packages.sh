@@ -31,6 +31,10 @@ check() {
     printf '\n== %s\n' "$2"
     install "$site" "$2"
     [ -f "$site/guardkit/py.typed" ] || fail "The package has no py.typed."
+    local metadata=("$site"/guardkit-*.dist-info/METADATA)
+    grep -qxF "$(head -n 1 "$checkout/README.md")" "${metadata[0]}" || fail "It has no README."
+    grep -qxF "Version: $(PYTHONPATH=$site "$python" -m guardkit --version | cut -d ' ' -f 2)" \
+        "${metadata[0]}" || fail "Its metadata has another version."
     for module in "$site"/guardkit/*.so; do
         [ -f "${module%.cpython-*}.pyi" ] || fail "$module has no types."
     done

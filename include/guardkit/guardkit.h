@@ -37,6 +37,7 @@
 #include <guardkit/tracing.h>
 #include <guardkit/tracing_context.h>
 #include <guardkit/value.h>
+#include <guardkit/version.h>
 #include <guardkit/witness.h>
 
 #endif

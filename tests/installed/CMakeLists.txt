@@ -38,6 +38,14 @@ add_consumer(links_shared consumer.c guardkit::guardkit)
 add_consumer(links_from_cxx ${PROJECT_BINARY_DIR}/consumer.cpp guardkit::guardkit)
 add_consumer(links_by_pkg_config consumer.c PkgConfig::pc)
 
+# The headers, the library and both packages have one version.
+add_test(NAME has_the_version_of_its_packages COMMAND links_shared)
+set_tests_properties(has_the_version_of_its_packages PROPERTIES
+                     PASS_REGULAR_EXPRESSION "^${guardkit_VERSION}\n$")
+if(NOT pc_VERSION STREQUAL guardkit_VERSION)
+  message(FATAL_ERROR "pkg-config has version ${pc_VERSION}, and CMake ${guardkit_VERSION}.")
+endif()
+
 # Taking the whole archive shows that each package names every library that it needs.
 set(whole_archive -Wl,--whole-archive $<TARGET_FILE:guardkit::static> -Wl,--no-whole-archive)
 add_consumer(links_static consumer.c ${whole_archive} guardkit::static)

@@ -1,7 +1,13 @@
 /* The smallest user of an installed guardkit, in the common subset of C and C++. */
 #include <guardkit/runtime.h>
+#include <guardkit/version.h>
 
 #include <stdio.h>
+#include <string.h>
+
+#if GK_VERSION_NUMBER < GK_MAKE_VERSION(0, 2, 0)
+#error "The version cannot be compared by the preprocessor."
+#endif
 
 int main(void) {
     gk_error err = GK_ERROR_INIT;
@@ -11,5 +17,6 @@ int main(void) {
         return 1;
     }
     gk_runtime_destroy(runtime);
-    return 0;
+    puts(gk_version());
+    return strcmp(gk_version(), GK_VERSION_STRING) != 0 || gk_version_number() != GK_VERSION_NUMBER;
 }
