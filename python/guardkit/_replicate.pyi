@@ -11,5 +11,6 @@ def replicate(
     devices: tuple[str, ...],
     detach: bool,
     check_scripts: bool,
+    linked: bool,
     /,
 ) -> list[_Network]: ...

@@ -15,6 +15,34 @@ def _sum(gradients: Sequence[Tensor | None], device: torch.device) -> Tensor | N
     return sum(terms[1:], terms[0]) if terms else None
 
 
+def _has_hooks(register: Any) -> bool:
+    """Whether a node has hooks of one kind. Their table can only be reached by adding one."""
+    with register(lambda *_: None) as handle:
+        return len(handle.hooks_dict_ref()) > 1
+
+
+def _needs_a_gradient(node: Any) -> bool:
+    """Whether an original that no replica used must get zeros, as it always does from PyTorch.
+
+    Autograd calls its hooks even so, and they do not expect None.
+    """
+    if not hasattr(node, "variable"):  # It is no leaf, and a hook may lie further back.
+        return getattr(node, "_forward_cls", None) is not _Link
+    return bool(
+        node.variable._backward_hooks
+        or node.variable._post_accumulate_grad_hooks
+        or _has_hooks(node.register_prehook)
+        or _has_hooks(node.register_hook)
+    )
+
+
+def _zeros_for(node: Any, position: int) -> Tensor:
+    if hasattr(node, "variable"):
+        return torch.zeros_like(node.variable)
+    expected = node._input_metadata[position]
+    return torch.zeros(expected.shape, dtype=expected.dtype, device=expected.device)
+
+
 class _Link(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, copies: list[Tensor], *originals: Tensor) -> tuple[Tensor, ...]:
@@ -25,10 +53,9 @@ class _Link(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
         sums = [_sum(gradients[i :: ctx.count], ctx.device) for i in range(ctx.count)]
-        for i, (node, _) in enumerate(ctx.next_functions):
-            # Autograd calls the hooks of an unused parameter too, and they do not expect None.
-            if sums[i] is None and hasattr(node, "variable") and node.variable._backward_hooks:
-                sums[i] = torch.zeros_like(node.variable)
+        for i, (node, position) in enumerate(ctx.next_functions):
+            if sums[i] is None and node is not None and _needs_a_gradient(node):
+                sums[i] = _zeros_for(node, position)
         return None, *sums
 
 
@@ -36,5 +63,5 @@ def link(copies: list[Tensor], originals: list[Tensor]) -> Any:
     """`copies`, replica by replica, as outputs whose gradients sum into `originals`."""
     if torch._C._are_functorch_transforms_active():
         return _Link.apply(copies, *originals)
-    # Function.apply would only look at each argument for the wrappers of those transforms.
+    # Function.apply() adds only a slow search of the arguments for such transforms' wrappers.
     return super(torch.autograd.Function, _Link).apply(copies, *originals)

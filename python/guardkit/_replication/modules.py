@@ -3,7 +3,7 @@
 import contextlib
 import enum
 import weakref
-from types import MemberDescriptorType, MethodType
+from types import BuiltinFunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
 import torch
@@ -14,18 +14,20 @@ from torch.nn.modules.lazy import LazyModuleMixin
 
 from guardkit._replication.refusal import Refusal
 
-# A plain copy replaces these. GraphModule's would change the class and take over the original's
-# graph, and a lazy module's refuses even after it has been initialized.
+# The versions of _replicate_for_data_parallel() that are not called, because a plain copy does
+# better. They call __new__() without its arguments. GraphModule's would also change the class and
+# take over the original's graph, and a lazy module's refuses even after it has been initialized.
 _REPLACED_COPIERS = (
     Module._replicate_for_data_parallel,
     GraphModule._replicate_for_data_parallel,
     LazyModuleMixin._replicate_for_data_parallel,
+    RNNBase._replicate_for_data_parallel,
 )
 
 
 class Kind(enum.IntEnum):
-    ORDINARY = 0
-    SPECIAL = 1
+    ORDINARY = 0  # The extension copies and wires it alone.
+    SPECIAL = 1  # It needs copy_module() and wire_module(), as does a script module.
     SCRIPT = 2
 
 
@@ -34,16 +36,23 @@ def _slots(cls: type) -> list[MemberDescriptorType]:
     return [each for group in members for each in group if isinstance(each, MemberDescriptorType)]
 
 
+def _builtin_new(cls: type) -> Any:
+    """The __new__() that makes the bare object. One written in Python may need arguments."""
+    while not isinstance(cls.__new__, BuiltinFunctionType):
+        cls = cls.__base__ or object
+    return cls.__new__
+
+
 def classify(cls: type) -> Kind:
     if not issubclass(cls, Module):
         raise Refusal(f"a {cls.__name__} is not a torch.nn.Module")
     # With the JIT off from the start, ScriptModule is a plain class without this wrapper.
     if issubclass(cls, torch.jit.ScriptModule) and isinstance(cls, _script.ScriptMeta):
         return Kind.SCRIPT
-    plain_object = cls.__new__ in (object.__new__, GraphModule.__new__) and not _slots(cls)
-    if plain_object and cls._replicate_for_data_parallel in _REPLACED_COPIERS:
-        return Kind.ORDINARY
-    return Kind.SPECIAL
+    if cls._replicate_for_data_parallel not in _REPLACED_COPIERS or issubclass(cls, RNNBase):
+        return Kind.SPECIAL
+    only_a_dict = _builtin_new(cls) is object.__new__ and not _slots(cls)
+    return Kind.ORDINARY if only_a_dict else Kind.SPECIAL
 
 
 def read_table(module: Module, name: str) -> dict[str, object]:
@@ -78,7 +87,7 @@ def copy_module(module: Module) -> Module:
     if classify(cls) is Kind.SCRIPT:
         return _copy_script(module)
     if cls._replicate_for_data_parallel in _REPLACED_COPIERS:
-        copy = cls.__new__(cls)
+        copy: Module = _builtin_new(cls)(cls)
         vars(copy).update(vars(module))
     else:
         copy = module._replicate_for_data_parallel()
@@ -97,8 +106,10 @@ def _wire_flat_weights(copy: Any, replica: int, parameters: dict[str, Any]) -> N
     copy._flat_weights = weights
     if not isinstance(copy, RNNBase):
         return
-    # A parametrized weight is no parameter. It keeps its stale reference, which makes the layer
-    # compute it on the next call; computing it here could change the original's buffers.
+    copy._flat_weights_names = list(names)
+    # A parametrized weight is computed, so it is not in the table. Its reference is left stale,
+    # which makes the layer compute it on its next call. Doing so here could change the original's
+    # buffers.
     copy._flat_weight_refs = [
         stale if parameters.get(name) is None else weakref.ref(parameters[name])
         for name, stale in zip(names, copy._flat_weight_refs, strict=True)

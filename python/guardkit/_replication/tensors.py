@@ -1,8 +1,9 @@
 """Carries out the library's broadcasts with PyTorch's allocator.
 
-No copy is a view of a bucket. Each has a storage and a version counter of its own, so a change to
-one buffer does not invalidate what autograd saved of its neighbours, and the compiler sees the same
-inputs in every replica.
+A bucket is the buffer in which small tensors cross to a device together. No copy stays in it. Each
+has a storage and a version counter of its own, so it can be resized, a change to it does not
+invalidate what autograd saved of its neighbours, and the compiler sees the same inputs in every
+replica.
 """
 
 from collections import defaultdict
@@ -17,7 +18,7 @@ from torch.nn.parameter import Parameter, is_lazy
 from guardkit._replication.gradients import link
 from guardkit._replication.refusal import Refusal
 
-# Those that _foreach_copy_ takes on every device.
+# The dtypes that _foreach_copy_ takes on every device.
 _PACKED_DTYPES = frozenset(
     (
         *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
@@ -25,8 +26,6 @@ _PACKED_DTYPES = frozenset(
         *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     )
 )
-# Without the checks that UntypedStorage makes in Python, which cost as much as the slicing.
-_slice_storage = vars(torch._C.StorageBase)["__getitem__"]
 _dtype = attrgetter("dtype")
 
 
@@ -44,7 +43,7 @@ def _is_dense(tensor: Tensor) -> bool:
 
 
 def _is_strided_memory(tensor: Tensor) -> bool:
-    """Whether `copy_` into new memory of its dtype, sizes and strides makes its equal."""
+    """Whether its dtype, sizes, strides and bytes are all that there is to it."""
     return (
         (type(tensor) is Parameter or type(tensor) is Tensor)
         and tensor.layout is torch.strided
@@ -54,7 +53,7 @@ def _is_strided_memory(tensor: Tensor) -> bool:
 
 
 def measure(tensor: Tensor) -> tuple[int, int, bool]:
-    """Its CUDA index or -1, its bytes or 0 to travel alone, and `requires_grad`."""
+    """Its CUDA index (-1 on the CPU), its bytes (0 to stay out of buckets), and `requires_grad`."""
     size = 0
     if _is_strided_memory(tensor):
         size = tensor.nbytes if tensor.is_contiguous() or _is_dense(tensor) else 0
@@ -70,6 +69,8 @@ def measure(tensor: Tensor) -> tuple[int, int, bool]:
 
 
 def _copy_alone(tensor: Tensor, device: torch.device) -> Tensor:
+    if tensor.is_mkldnn:  # The layout exists only on the CPU, and has no to().
+        return tensor.clone() if device.type == "cpu" else tensor.to_dense().to(device)
     if not _is_strided_memory(tensor) or tensor.numel() == 0:
         return tensor.to(device, copy=True)
     # All from the first element to the last, so that gaps and overlaps keep their strides.
@@ -86,17 +87,13 @@ def _send_alone(devices: list[torch.device], tensors: list[Tensor]) -> Iterator[
 
 
 def _carve(bucket: UntypedStorage, tensors: list[Tensor], offsets: list[int]) -> list[Tensor]:
-    """Tensors shaped like `tensors`, over slices of `bucket`, which keep it alive."""
-    dtypes = set(map(_dtype, tensors))
-    empty = {dtype: torch.empty(0, dtype=dtype, device=bucket.device) for dtype in dtypes}
-    # `.data` is the cheapest way to a new tensor with its own version counter.
+    """Views of `bucket` that are shaped like `tensors`, at those offsets in bytes."""
+    whole = {
+        dtype: torch.empty(0, dtype=dtype, device=bucket.device).set_(bucket)
+        for dtype in set(map(_dtype, tensors))
+    }
     return [
-        empty[tensor.dtype].data.set_(
-            _slice_storage(bucket, slice(offset, offset + tensor.nbytes)),
-            0,
-            tensor.shape,
-            tensor.stride(),
-        )
+        whole[tensor.dtype].as_strided(tensor.shape, tensor.stride(), offset // tensor.itemsize)
         for tensor, offset in zip(tensors, offsets, strict=True)
     ]
 
@@ -111,8 +108,9 @@ def _fill(copies: list[Tensor], tensors: list[Tensor]) -> list[Tensor]:
 
 
 def _duplicate(tensors: list[Tensor]) -> list[Tensor]:
-    with torch._C._AutoDispatchBelowADInplaceOrView():  # Autograd has nothing to record here.
-        return _fill(list(map(torch.empty_like, tensors)), tensors)
+    if tensors[0].is_cpu:  # There are no kernel launches to save.
+        return list(map(Tensor.clone, tensors))
+    return _fill(list(map(torch.empty_like, tensors)), tensors)
 
 
 def _send_bucket(
@@ -120,8 +118,8 @@ def _send_bucket(
 ) -> Iterator[list[Tensor]]:
     """Copies for each device but the first.
 
-    On the first device itself they are plain duplicates. For any other, the bucket is packed once
-    and crosses whole.
+    On the first device itself they are plain duplicates. For any other, the bucket is packed once,
+    crosses whole, and is unpacked there.
     """
     source, *others = devices
     size, packed = offsets[-1] + tensors[-1].nbytes, None
@@ -132,7 +130,8 @@ def _send_bucket(
         if packed is None:
             packed = UntypedStorage(size, device=source)
             _fill(_carve(packed, tensors, offsets), tensors)
-        yield _carve(UntypedStorage(size, device=device).copy_(packed), tensors, offsets)
+        arrived = UntypedStorage(size, device=device).copy_(packed)
+        yield _duplicate(_carve(arrived, tensors, offsets))
 
 
 def broadcast(
@@ -141,10 +140,14 @@ def broadcast(
     buckets: list[int | None],
     offsets: list[int],
     linked: list[bool],
+    are_buffers: bool,
 ) -> list[Tensor]:
     """The copies of `tensors` for the first device, then for the second, and so on."""
     devices, count = [torch.device(name) for name in names], len(tensors)
-    aliases = [tensor.detach() for tensor in tensors]
+    # The first replica has the original's very buffers, so that resizing one resizes both.
+    aliases = [
+        each if are_buffers and not each.requires_grad else each.detach() for each in tensors
+    ]
     copies = aliases * len(devices)
     members: defaultdict[int | None, list[int]] = defaultdict(list)
     for i, bucket in enumerate(buckets):
@@ -152,9 +155,10 @@ def broadcast(
     for bucket, indices in members.items():
         group = [aliases[i] for i in indices]
         if bucket is None:
-            rows = _send_alone(devices, group)
+            rows = list(_send_alone(devices, group))
         else:
-            rows = _send_bucket(devices, group, [offsets[i] for i in indices])
+            with torch._C._AutoDispatchBelowADInplaceOrView():  # Autograd has nothing to record.
+                rows = list(_send_bucket(devices, group, [offsets[i] for i in indices]))
         for replica, row in enumerate(rows, 1):
             for i, copy in zip(indices, row, strict=True):
                 copies[replica * count + i] = copy

@@ -98,7 +98,7 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
     PyObject *key = NULL;
     PyObject *attribute = NULL;
     for (Py_ssize_t at = 0; status == GK_OK && PyDict_Next(state, &at, &key, &attribute);) {
-        if (Py_TYPE(attribute)->tp_call) {
+        if (Py_TYPE(attribute)->tp_call && !Py_IS_TYPE(attribute, &gk_weak_method_type)) {
             status = list_callable(host, key, attribute, list, err);
         }
     }
@@ -108,10 +108,11 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
 
 /* Copying */
 
-/* Not PyDict_Copy(): that shares the class's keys, and one more key then quadruples its size. */
-static PyObject *compact_state(PyObject *module) {
+/* A copy of the module's __dict__ with room for the attributes that a replica gains. Not
+ * PyDict_Copy() of it: that shares the class's keys, and one more key then quadruples its size. */
+static PyObject *compact_state(const gk_torch_host *host, PyObject *module) {
     PyObject *state = PyObject_GenericGetDict(module, NULL);
-    PyObject *own = state ? PyDict_New() : NULL;
+    PyObject *own = state ? PyDict_Copy(host->placeholders) : NULL;
     if (own && PyDict_Update(own, state) < 0) {
         Py_CLEAR(own);
     }
@@ -121,7 +122,7 @@ static PyObject *compact_state(PyObject *module) {
 
 static PyObject *copy_ordinary(gk_torch_host *host, PyObject *module) {
     PyObject *state =
-        module == host->last_original ? PyDict_Copy(host->last_state) : compact_state(module);
+        module == host->last_original ? PyDict_Copy(host->last_state) : compact_state(host, module);
     PyObject *copy = state ? Py_TYPE(module)->tp_alloc(Py_TYPE(module), 0) : NULL;
     /* Not PyObject_GenericSetDict(): on CPython 3.13, attribute lookups do not see that dict. */
     if (copy && PyObject_GenericSetAttr(copy, host->names[GK_NAME_DICT], state) < 0) {
@@ -168,6 +169,35 @@ static bool fill_tables(PyObject *tables[TABLE_COUNT], const gk_slot *slots,
     return ok;
 }
 
+/* Module.__setattr__() puts in a parameter's slot only what isinstance() calls a Parameter, which
+ * is so of any tensor with this attribute. */
+static bool mark_as_parameters(const gk_torch_host *host, PyObject *table) {
+    bool ok = true;
+    PyObject *copy = NULL;
+    for (Py_ssize_t at = 0; ok && PyDict_Next(table, &at, NULL, &copy);) {
+        ok = copy == Py_None ||
+             PyObject_GenericSetAttr(copy, host->names[GK_NAME_IS_PARAMETER], Py_True) == 0;
+    }
+    return ok;
+}
+
+/* Bind `override` to a linked replica, in place of a method. A placeholder, or the
+ * override of an original that is a replica too, is replaced or removed. The user's own stays. */
+static bool override_method(PyObject *copy, PyObject *state, PyObject *name, PyObject *override,
+                            bool wanted) {
+    PyObject *present = PyDict_GetItem(state, name);
+    if (present && present != Py_None && !Py_IS_TYPE(present, &gk_weak_method_type)) {
+        return true;
+    }
+    if (!wanted) {
+        return !present || PyDict_DelItem(state, name) == 0;
+    }
+    PyObject *method = gk_weak_method_new(override, copy);
+    bool ok = method && PyDict_SetItem(state, name, method) == 0;
+    Py_XDECREF(method);
+    return ok;
+}
+
 static bool succeeded(PyObject *result) {
     Py_XDECREF(result);
     return result != NULL;
@@ -180,6 +210,13 @@ static bool install_tables(gk_torch_host *host, PyObject *copy, PyObject *state,
     /* A script module's tables are views of its compiled object, which wire_module() fills. */
     for (size_t i = 0; i < TABLE_COUNT && ok && kind != KIND_SCRIPT; i++) {
         ok = PyDict_SetItem(state, host->names[i], tables[i]) == 0;
+    }
+    if (ok && kind != KIND_SCRIPT) {
+        ok = mark_as_parameters(host, tables[GK_SLOT_PARAMETER]) &&
+             override_method(copy, state, host->names[GK_NAME_REGISTER_PARAMETER],
+                             host->register_parameter, host->linked) &&
+             override_method(copy, state, host->names[GK_NAME_APPLY], host->apply,
+                             host->linked && PyDict_GET_SIZE(tables[GK_SLOT_PARAMETER]) > 0);
     }
     if (ok && kind != KIND_ORDINARY) {
         ok = succeeded(PyObject_CallMethod(host->helpers, "wire_module", "OnOOO", copy,
@@ -201,8 +238,9 @@ static bool separate_persistence(const gk_torch_host *host, PyObject *state, PyO
     return ok;
 }
 
-/* Hooks are shared, but an empty table of them is not. A model that installs hooks on first use
- * notes that in an attribute, so each replica would add another set to a table that all share. */
+/* A table of hooks is shared with the original, unless it is empty. Some models install hooks on
+ * first use and note that in an attribute of their own. Each replica would then install them again,
+ * and a shared table would run them several times. */
 static bool separate_empty_hooks(PyObject *state, PyObject *name) {
     PyObject *hooks = PyDict_GetItem(state, name);
     if (!hooks || !PyODict_CheckExact(hooks) || PyDict_GET_SIZE(hooks) > 0) {

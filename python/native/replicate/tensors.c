@@ -66,12 +66,13 @@ static PyObject *make_list(const gk_broadcast *plan, size_t count, item_fn make_
 static gk_status broadcast(void *context, const gk_broadcast *plan, gk_value *copies,
                            gk_error *err) {
     const gk_torch_host *host = context;
-    PyObject *made = PyObject_CallMethod(host->helpers, "broadcast", "NNNNN",
+    PyObject *made = PyObject_CallMethod(host->helpers, "broadcast", "NNNNNN",
                                          make_list(plan, plan->device_count, device_item),
                                          make_list(plan, plan->tensor_count, tensor_item),
                                          make_list(plan, plan->tensor_count, bucket_item),
                                          make_list(plan, plan->tensor_count, offset_item),
-                                         make_list(plan, plan->tensor_count, linked_item));
+                                         make_list(plan, plan->tensor_count, linked_item),
+                                         PyBool_FromLong(plan->group != GK_BROADCAST_PARAMETERS));
     bool ok = made != NULL;
     for (size_t i = 0; ok && i < plan->device_count * plan->tensor_count; i++) {
         PyObject *copy = PySequence_GetItem(made, (Py_ssize_t)i);

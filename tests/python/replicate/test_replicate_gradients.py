@@ -36,6 +36,30 @@ def test_the_hook_of_an_unused_parameter_gets_a_tensor():
     assert network[2].weight.grad is None
 
 
+def accumulator(parameter):
+    return parameter.view_as(parameter).grad_fn.next_functions[0][0]
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+@pytest.mark.parametrize("kind", ["post-accumulate", "on the node", "before the node", "behind"])
+def test_other_hooks_of_an_unused_parameter_see_zeros(kind, depth):
+    unused, seen = nn.Parameter(torch.ones(2)), []
+    network = holding(used=nn.Parameter(torch.ones(1)), unused=unused)
+    if kind == "behind":
+        network = holding(used=2 * network.used, unused=2 * unused)
+    node = accumulator(unused)
+    if kind == "on the node":
+        node.register_hook(lambda *_: seen.append(unused.grad))
+    elif kind == "before the node":
+        node.register_prehook(seen.extend)
+    else:
+        unused.register_post_accumulate_grad_hook(lambda each: seen.append(each.grad))
+    for _ in range(depth):
+        network = replicate(network, TWICE)[1]
+    network.used.sum().backward()
+    assert_close(seen, [torch.zeros(2)])
+
+
 def test_a_buffer_that_requires_a_gradient_is_linked(devices):
     scale = torch.ones(2, device=devices[0], requires_grad=True)
     network = holding(count=torch.ones(2, device=devices[0]), scale=scale)

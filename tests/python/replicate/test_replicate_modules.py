@@ -1,11 +1,13 @@
 """Modules that hold more than their tables."""
 
 import functools
+import pickle
 
 import pytest
 import torch
 from torch import nn
 from torch.nn.utils import parametrizations
+from torch.testing import assert_close
 
 from guardkit import replicate
 from replication_support import (
@@ -122,6 +124,60 @@ def test_slots_and_a_class_of_its_own_mind():
     replica = replicate(network, TWICE)[1]
     assert (replica.scale, replica.calls, hasattr(replica, "unset")) == (3, [], False)
     assert list(dict(replica.named_parameters())) == ["weight", "bias"]
+
+
+@pytest.mark.parametrize("base", [nn.Linear, nn.GRU])
+def test_a_class_whose_new_needs_arguments(base):
+    class Sized(base):
+        def __new__(cls, inputs, outputs):
+            return super().__new__(cls)
+
+    assert_stands_in(Sized(3, 4).double(), TWICE, floats(5, 3), first_output)
+
+
+class Fussy(nn.Module):
+    """Ties its weights and converts itself on every call, as some models do."""
+
+    def __init__(self):
+        super().__init__()
+        self.first, self.second, self.gru = nn.Linear(4, 4), nn.Linear(4, 4), nn.GRU(4, 4)
+        self.second.weight = self.first.weight
+
+    def forward(self, x):
+        self.second.weight = self.first.weight
+        self.to(x.device, x.dtype)
+        return self.gru(self.second(self.first(x)))[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_forward_that_ties_weights_again_and_calls_to(devices):
+    network, x = Fussy().double(), floats(3, 4)()
+    assert_stands_in(network, devices, lambda: x)
+    for replica, device in zip(replicate(network, devices, detach=True), devices, strict=True):
+        assert_close(replica(x.to(device)), network(x.to(devices[0])), check_device=False)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_converted_replica_keeps_its_ties_and_gradients():
+    network, x = Fussy(), torch.randn(3, 4)
+    expected = torch.autograd.grad(network(x).sum(), list(network.parameters()))
+    for replica in replicate(network, TWICE):
+        assert replica.double() is replica and replica.first.weight is replica.second.weight
+        assert list(replica.state_dict()) == list(network.state_dict())
+        found = torch.autograd.grad(replica(x.double()).sum(), list(network.parameters()))
+        assert_close(found, expected)
+    assert network.first.weight.dtype is torch.float32
+
+
+def test_a_replica_takes_new_attributes_and_parameters_and_can_be_saved():
+    replica = replicate(replicate(mlp(), TWICE)[1], TWICE)[1]
+    replica.alias = replica[0].weight
+    replica.alias = 2 * replica.alias
+    replica.extra = nn.Parameter(torch.ones(1))
+    assert list(replica._parameters) == ["extra"]
+    for twin in (pickle.loads(pickle.dumps(replica)), replicate(replica, TWICE, detach=True)[1]):
+        assert twin.double()[0].weight.dtype is torch.float64
+        assert replica[0].weight.dtype is torch.float32
 
 
 def decorated(function):

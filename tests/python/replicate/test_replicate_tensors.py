@@ -28,16 +28,27 @@ def test_the_first_replica_aliases_and_the_others_own(devices):
         assert all(getattr(each, name).all() for each in others)
 
 
-@pytest.mark.parametrize(
-    "devices",
-    [("cpu", "cpu:0"), pytest.param(("cpu", "cuda:0"), marks=needs_gpu)],
-    indirect=True,
-)
-def test_small_tensors_cross_together_but_keep_their_own_storage(devices):
-    network = holding(a=torch.ones(3), b=torch.ones(5, dtype=torch.int64))
-    replica = replicate(network, devices)[1]
-    assert replica.b.data_ptr() - replica.a.data_ptr() == 256
-    assert [each.untyped_storage().nbytes() for each in replica.buffers()] == [12, 40]
+def test_small_tensors_have_their_own_storage_and_can_grow(devices):
+    network = holding(a=torch.ones(3), b=torch.ones(5, dtype=torch.int64)).to(devices[0])
+    for replica in reversed(replicate(network, devices)):
+        assert [each.untyped_storage().nbytes() for each in replica.buffers()] == [12, 40]
+        replica.a.resize_(1000).zero_()
+        assert replica.b.tolist() == [1] * 5
+    assert network.a.shape == (1000,)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_quantization_aware_training(devices):
+    from torch.ao import quantization
+
+    network = nn.Sequential(nn.Conv2d(2, 3, 1), nn.ReLU(), nn.Conv2d(3, 2, 1))
+    network.qconfig = quantization.get_default_qat_qconfig("fbgemm")
+    network = quantization.prepare_qat(network).to(devices[0])
+    reference, x = copy.deepcopy(network), torch.randn(2, 2, 4, 4)
+    expected = reference(x.to(devices[0]))
+    for replica, device in zip(replicate(network, devices), devices, strict=True):
+        assert_close(replica(x.to(device)), expected, check_device=False)
+    assert_close(network.state_dict(), reference.state_dict())
 
 
 def test_tensors_beyond_one_bucket_arrive_whole(devices):
@@ -59,10 +70,16 @@ def test_batch_norm_updates_only_its_own_buffers(devices):
     assert third[0].num_batches_tracked == 0
 
 
-def test_a_buffer_on_the_first_device_can_grow():
-    replica = replicate(holding(a=torch.ones(2), b=torch.ones(2)), TWICE)[1]
-    replica.a.resize_(1000).zero_()
-    assert replica.b.tolist() == [1, 1]
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_mkldnn_tensors():
+    network = holding(
+        weight=nn.Parameter(torch.ones(2).to_mkldnn()), scale=torch.ones(2).to_mkldnn()
+    )
+    replicas = replicate(network, TWICE)
+    sum(each.weight.to_dense().sum() for each in replicas).backward()
+    replicas[1].scale.zero_()
+    assert replicas[1].scale.is_mkldnn and network.scale.to_dense().tolist() == [1, 1]
+    assert network.weight.grad.to_dense().tolist() == [2, 2]
 
 
 def test_complex_and_mixed_dtypes(devices):
