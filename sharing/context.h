@@ -44,6 +44,7 @@ struct gk_sharing {
 
 void gk_sharing_lock(void);
 void gk_sharing_unlock(void);
+void gk_sharing_reset_lock(void); /* In a forked child. */
 
 /* Describe `errno` as the reason why the system could not `action`. */
 gk_status gk_system_error(gk_error *err, const char *action);

@@ -1,4 +1,4 @@
-/* What an item must be, to travel. */
+/* Checks that an item's parts fit its kind, and that it may be sent. */
 #include "sharing/message.h"
 #include "tensors/storage.h"
 #include "tensors/tensor.h"

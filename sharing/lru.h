@@ -1,5 +1,5 @@
-/* The GPU buffers that were received last, held strongly. It has no lock and releases nothing: the
- * storages that it drops are returned, for the caller to release. */
+/* A cache that keeps open the most recently received GPU storages of LoD items. It has no lock, and
+ * releases nothing: a storage that it drops is returned, for the caller to release. */
 #ifndef GK_SHARING_LRU_H
 #define GK_SHARING_LRU_H
 

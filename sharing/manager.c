@@ -64,7 +64,8 @@ gk_status gk_sharing_set_manager(gk_sharing *sharing, const char *address, gk_er
     return status;
 }
 
-/* Forked processes share the connection. They may read one another's answers, which are alike. */
+/* Forked processes share the connection, so one may read another's answer. That does no harm, since
+ * every answer is the same. */
 void gk_manager_report(gk_manager *manager, const char *name, bool removed) {
     if (!manager || manager->socket < 0) {
         return;

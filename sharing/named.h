@@ -1,8 +1,9 @@
 /* Named segments in PyTorch's format: a header that begins with an atomic count, then the data.
  * Whoever takes the count to zero removes the name.
  *
- * A message's reference comes with a claim, which is one more link to the file. Only the caller
- * who removes that link drops the reference, so no copy of the message can drop it again.
+ * A message holds one reference, which must be dropped once however often its bytes are read. So it
+ * also has a claim: a hard link to the file, named by a random number. To redeem the claim is to
+ * remove that link, and only the caller who succeeds in that drops the reference.
  *
  * Every call here needs the sharing lock. */
 #ifndef GK_SHARING_NAMED_H

@@ -1,6 +1,8 @@
-/* Messages: tensors and a payload of the host's, which another process rebuilds over the same
- * memory. A message is either built here, to be sent, or was received, to be decoded. The CPU
- * memory that it names stays alive on the way, whatever happens to the sender. */
+/* A message carries tensors, which another process rebuilds over the same memory, and a payload of
+ * any bytes. Each tensor, storage or event in it is an item, and a sparse or nested item is made of
+ * several dense tensors, its parts. A message is either built here, to be sent, or was received, to
+ * be decoded. The CPU memory that it names stays alive on the way, whatever happens to the sender.
+ */
 #ifndef GUARDKIT_MESSAGE_H
 #define GUARDKIT_MESSAGE_H
 
@@ -8,7 +10,7 @@
 
 GK_BEGIN_DECLS
 
-/* Name, and the number of parts. Rows are only ever appended. */
+/* Each kind of item, with its number of parts. Rows are only ever appended. */
 #define GK_ITEM_KINDS(X)                                                      \
     X(DENSE, 1)         /* Also a meta tensor. */                             \
     X(STORAGE, 0)       /* Bytes on the CPU. */                               \
@@ -50,7 +52,7 @@ typedef struct gk_item {
     size_t level_count; /* Outermost first. */
     const gk_lod_level *levels;
     gk_gpu_event event;
-    void *stream; /* The CUstream whose work on GPU parts receivers wait for. It stays behind. */
+    void *stream; /* A CUstream. Receivers of GPU parts wait for its work. It is not sent. */
 } gk_item;
 
 typedef struct gk_message gk_message;

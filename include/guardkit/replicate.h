@@ -4,6 +4,9 @@
  * parameters, buffers and bound methods. The library walks the graph, checks it, plans the
  * broadcasts, and tells the host what each slot of each copy holds. Identical values are one module
  * or one tensor, so ties and cycles carry over, and two views of one storage are two tensors.
+ *
+ * A broadcast copies one group of tensors to every device. Small tensors cross together, packed
+ * into a bucket. A copy is linked if its gradient flows back to the original.
  */
 #ifndef GUARDKIT_REPLICATE_H
 #define GUARDKIT_REPLICATE_H
@@ -22,7 +25,7 @@ typedef enum gk_slot_kind {
 typedef struct gk_slot {
     gk_slot_kind kind;
     const char *name; /* For messages. It must last until gk_replicate() returns. */
-    gk_value key;     /* The host's own, which the library hands back. */
+    gk_value key;     /* Any value of the host's. wire_module() gets it back. */
     gk_value target;  /* An object, a pointer or an integer, or none for a null slot. */
 } gk_slot;
 
@@ -32,7 +35,7 @@ typedef struct gk_slot_list gk_slot_list;
 GK_API GK_NODISCARD gk_status gk_slot_list_add(gk_slot_list *list, const gk_slot *slot,
                                                gk_error *err);
 
-/* What the plan needs to know of a host's tensor. */
+/* What planning a broadcast needs to know of a host's tensor. */
 typedef struct gk_tensor_footprint {
     gk_device device;
     size_t bytes; /* From its first element to its last. Zero keeps it out of the buckets. */

@@ -1,5 +1,5 @@
 /* Storages in memory that other processes can map. message.h sends them, and docs/sharing.md is
- * the guide.
+ * the guide. A segment is a file of shared memory, and a pool a segment that holds many storages.
  *
  * Any number of threads may use one gk_sharing at once. Running out of file descriptors gives
  * GK_ERR_LIMIT. */
@@ -12,7 +12,7 @@ GK_BEGIN_DECLS
 
 /* Where a storage goes when it is first shared. It stays there under any later strategy. */
 typedef enum gk_strategy {
-    GK_SHARE_POOLED,     /* Small storages share a memfd; large ones are as below. */
+    GK_SHARE_POOLED,     /* A pool, or if it is large, a memfd of its own. */
     GK_SHARE_DESCRIPTOR, /* A memfd of its own: PyTorch's "file_descriptor". */
     GK_SHARE_NAME,       /* A counted file in /dev/shm: PyTorch's "file_system". */
 } gk_strategy;
@@ -68,8 +68,8 @@ typedef struct gk_location {
 /* False if the storage is not in shared CPU memory. */
 GK_API bool gk_storage_locate(const gk_storage *storage, gk_location *out);
 
-/* The calls below speak PyTorch's protocols. While the storage that an open would make is alive in
- * this process, they return that same storage. */
+/* The calls below exchange storages with PyTorch, in its own formats. Opening memory that a live
+ * storage of this process is already over returns that storage. */
 
 /* The first `bytes` of a file. Closes `descriptor`, whatever the result. */
 GK_API GK_NODISCARD gk_status gk_sharing_open_descriptor(gk_sharing *sharing, int descriptor,

@@ -1,4 +1,5 @@
-/* A network as flat arrays: what the host described, with every tie and cycle found. */
+/* The network that the host described, as flat arrays in which each module and tensor stands once.
+ */
 #ifndef GK_SHARING_REPLICATE_GRAPH_H
 #define GK_SHARING_REPLICATE_GRAPH_H
 
@@ -8,7 +9,8 @@
 
 #define GK_NO_NODE SIZE_MAX
 
-/* A module or a tensor. `holder` and `name` give its first path, in pre-order. */
+/* A module or a tensor. The walk first found it in the slot `name` of the module `holder`, and
+ * errors give that path. */
 typedef struct gk_network_node {
     gk_value value; /* Borrowed from the slot that holds it, or from the caller for the root. */
     size_t holder;  /* A module, or GK_NO_NODE for the root. */

@@ -9,7 +9,7 @@ enum { GK_BROADCAST_GROUPS = GK_BROADCAST_OTHER_BUFFERS + 1 };
 /* A value that has not been made yet is none, so a half-filled result can be released. */
 struct gk_replicas {
     gk_runtime *runtime;
-    bool host_tensors; /* Or else every tensor is a pointer to a gk_tensor. */
+    bool host_tensors; /* The host copies tensors. Otherwise each is a pointer to a gk_tensor. */
     gk_device *devices;
     size_t device_count;
     gk_value *modules; /* [replica][module] */

@@ -175,8 +175,8 @@ void gk_replicas_release(gk_replicas *replicas) {
         return;
     }
     gk_runtime *runtime = replicas->runtime;
-    /* In pre-order a holder goes first and a child outlives it, so a host that frees a module's
-     * children as it frees the module does not recurse. */
+    /* Release parents before their children. Freeing a parent then frees no child with it, so a
+     * deep network cannot overflow the host's stack. */
     for (size_t i = 0; i < replicas->device_count * replicas->module_count; i++) {
         gk_value_release(runtime, replicas->modules[i]);
     }
