@@ -157,6 +157,8 @@ class CauseCost:
     """Its latest occurrence."""
     misses: int
     seconds: float
+    remedies: tuple[str, ...] = ()
+    """Those of its latest occurrences, which may differ."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -209,6 +211,8 @@ class FunctionSummary:
     def details(self) -> list[str]:
         lines = [f"Called from {self.caller.brief()}"] if self.caller and self.misses else []
         lines += [str(self.graph_break)] if self.graph_break else []
+        if self.definition and self.definition.file != self.file:
+            lines.append("Compiled together with its decorator.")
         for cost in self.causes[:_MOST_CAUSES_SHOWN]:
             cause, indent = cost.cause, " " * 11
             lines.append(
@@ -216,7 +220,7 @@ class FunctionSummary:
             )
             lines += [indent + cause.frame.brief()] if cause.frame else []
             lines += [f"{indent}Note: {cause.note}"] if cause.note else []
-            lines += [f"{indent}Remedy: {cause.remedy}"] if cause.remedy else []
+            lines += [f"{indent}Remedy: {remedy}" for remedy in cost.remedies]
         if (more := len(self.causes) - _MOST_CAUSES_SHOWN) > 0:
             lines.append(f"({counted(more, 'cheaper cause')} not shown)")
         return [printable(line) for line in lines + self.warnings]

@@ -68,8 +68,10 @@ class _Body:
                     return True
                 self._followed.add(name)
                 return all(self.allows(read, is_float, is_mixed) for read in self.reads(name))
-            case ast.AugAssign() | ast.Assign(targets=[ast.Attribute()]):
+            case ast.AugAssign():
                 return True
+            case ast.Assign(targets=[ast.Attribute(attr=name)]):  # As a counter is advanced.
+                return any(_is_read_of(each, name) for each in ast.walk(node))
             case ast.Call() | ast.keyword() if self._may_pass_on:
                 return True
             case ast.Call(func=ast.Name(id="int" | "float" | "round" | "range")):

@@ -142,7 +142,9 @@ def identify(code: types.CodeType, scope: dict[str, Any]) -> Function:
         name = spelling.describe(scope.get("fn")).removeprefix("function ")
         return Function(place._replace(name=name), name, wrapped, variables.Arguments(code, None))
     name = real.co_qualname
-    if issubclass(type(receiver), torch.nn.Module) and real.co_varnames[:1] == ("self",):
+    is_generated = real.co_filename == "<string>"  # As the methods of a dataclass are.
+    is_model = issubclass(type(receiver), torch.nn.Module)
+    if (is_model or (is_generated and receiver is not None)) and real.co_varnames[:1] == ("self",):
         name = f"{_model_name(receiver)}.{real.co_name}"
     definition = Frame(real.co_filename, real.co_firstlineno, real.co_name)
     graph_break = _graph_break(code, original) if resumed else None

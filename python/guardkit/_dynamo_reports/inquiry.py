@@ -18,9 +18,10 @@ from guardkit._dynamo_reports.notes import Notes
 from guardkit._dynamo_reports.remedies import Advisor
 from guardkit._reports import explaining
 from guardkit._reports.findings import Finding
-from guardkit.reports import Cause, Frame, Miss
+from guardkit.reports import Cause, Change, Frame, Miss
 
 _ALL_HOLD = "every guard holds now"  # How the library's cause for a call that now passes begins.
+_BY_DYNAMO = "guards that Dynamo checks"
 _MOMENT = 1.0  # The seconds that may pass between a failed lookup and Dynamo's callback.
 
 
@@ -53,7 +54,7 @@ def _state_of(entry: Entry, scope: dict[str, Any], backend: Any) -> _guards.Chec
         names.code_of(next(iter(failure.verbose_code_parts), "unknown"))
     )
     return Finding(
-        "guards that Dynamo checks",
+        _BY_DYNAMO,
         actual=f"the first to fail is {first}",
         note="an entry that guardkit checks, after guardkit.enable(), gives every cause",
         stack=failure.user_stack,
@@ -157,15 +158,23 @@ class Inquiry:
             actual += ", or another rank missed and guard collectives made this one follow"
         return explaining.statement(subject, None, actual)
 
+    def _renamed(self, aspect: str | None, *texts: str | None) -> list[str | None]:
+        """Only these aspects have names in their values. Those of others are the user's data."""
+        rename, has_names = self._function.arguments.rename, aspect in ("condition", "aliasing")
+        return [rename(text) if text and has_names else text for text in texts]
+
+    def _reworded_change(self, change: Change) -> Change:
+        before, after = self._renamed(change.aspect, change.before, change.after)
+        name = self._function.arguments.rename(change.pattern)
+        return dataclasses.replace(change, name=name, before=before, after=after)
+
     def _reworded(self, cause: Cause) -> Cause:
         if (cause.actual or "").startswith(_ALL_HOLD):
             return self._why_all_hold()
         rename = self._function.arguments.rename
-        is_about_names = cause.aspect in ("condition", "aliasing") or cause.expected is None
-        expected, actual = (
-            rename(text) if text and is_about_names else text
-            for text in (cause.expected, cause.actual)
-        )
+        expected, actual = self._renamed(cause.aspect, cause.expected, cause.actual)
+        if cause.source == _BY_DYNAMO:
+            actual = rename(actual or "")
         stack = tuple(frame for frame in cause.stack if frame.file != external_utils.__file__)
         cause = dataclasses.replace(
             cause, name=rename(cause.pattern), expected=expected, actual=actual, stack=stack
@@ -173,10 +182,7 @@ class Inquiry:
         return self._advisor.advise(cause, self._new_notes)
 
     def _edit(self, miss: Miss) -> Miss:
-        rename = self._function.arguments.rename
-        changes = miss.changes and tuple(
-            dataclasses.replace(change, name=rename(change.pattern)) for change in miss.changes
-        )
+        changes = miss.changes and tuple(map(self._reworded_change, miss.changes))
         causes = _with_one_mode([self._reworded(cause) for cause in _distinct(miss.causes)])
         return dataclasses.replace(
             miss, nearest=self._nearest.name or None, causes=tuple(causes), changes=changes

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from guardkit._dynamo_reports import arithmetic, functions
+from guardkit._dynamo_reports import arithmetic, functions, names, variables
 from guardkit._dynamo_reports.notes import Notes, TensorFacts
 from guardkit._reports import explaining, paths
 from guardkit.reports import Cause
@@ -16,7 +16,14 @@ _DEPTH = 3  # Of the containers in which a call's tensors are looked for.
 _BREADTH = 256
 _VIEW = re.compile(r"([\w.\[\]']+?)\._base\b")
 _LEARNING_RATE = re.compile(r".*param_groups\[[\d*]+\]\['lr'\]")
+_STRIDE = re.compile(r"(.*)\.stride\(\)\[\d+\]")
+_ONE_LAYOUT = "pass it in one memory layout, as .contiguous() gives"
 _SIZE_ASPECTS = ("shape", "strides", "condition")
+_DYNAMIC_PARAMETERS = (
+    "the shapes of parameters are static, unless you give torch.compile dynamic=True, and set"
+    " torch._dynamo.config.force_parameter_static_shapes = False"
+    " and force_nn_module_property_static_shapes = False"
+)
 _STATIC_CACHE = (
     'the key-value cache grows at each step: give generate() cache_implementation="static"'
 )
@@ -39,6 +46,22 @@ def _tensors_in(value: object, depth: int) -> Iterator[int]:
             parts = dict.values(value) if base is dict else base.__iter__(value)  # type: ignore[arg-type]
         for _, part in zip(range(_BREADTH), list(parts), strict=False):
             yield from _tensors_in(part, depth - 1)
+
+
+def _variables(scope: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    """With the items of those that are tuples and dicts, as *args and **kwargs are."""
+    for name, value in scope.items():
+        yield f"L[{name!r}]", value
+        items = (
+            enumerate(value)
+            if type(value) is tuple
+            else value.items()
+            if type(value) is dict
+            else ()
+        )
+        for _, (key, item) in zip(range(_BREADTH), items, strict=False):
+            if type(key) in (int, str):
+                yield f"L[{name!r}][{key!r}]", item
 
 
 def _short_batch(size: object) -> str:
@@ -65,14 +88,22 @@ class Advisor:
         calls = [frame.f_locals for frame in frames if functions.is_compile_wrapper(frame)]
         given = [calls[-1].get(name) for name in ("args", "kwargs")] if calls else [scope]
         self._inputs = {address for each in given for address in _tensors_in(each, _DEPTH + 1)}
-        self._keywords = given[-1] if calls else {}
+        keywords = (given[-1] if calls else None) or {}
+        self._keywords = [key for key in keywords if type(key) is str]
+        wrapped = function.wrapped
+        self._input_names = {
+            function.arguments.rename(names.for_user(variables.rename(name, [], wrapped)))
+            for name, value in _variables(scope)
+            if id(value) in self._inputs
+        }
         self._is_generating = any(
             frame.f_code.co_name == "generate"
             and str(frame.f_globals.get("__name__")).startswith("transformers.")
             for frame in frames
         )
-        cache = type((self._keywords or {}).get("past_key_values"))
-        self._has_growing_cache = cache.__name__ in ("DynamicCache", "EncoderDecoderCache")
+        cache = keywords.get("past_key_values") if self._is_generating else None
+        cache = getattr(cache, "self_attention_cache", cache)
+        self._has_growing_cache = type(cache).__name__ == "DynamicCache"
 
     def _ticket(self, wording: _Wording) -> str:
         ticket = f"ticket {len(self._wordings)}"
@@ -109,8 +140,9 @@ class Advisor:
                 return f"the code depends on the exact size: pad {name} to one shape"
             if not is_reachable:
                 return "give torch.compile dynamic=True"
-            these = "this dimension" if len(which) == 1 else "these dimensions"
             argument = which[0] if len(which) == 1 else which
+            these = "this dimension" if len(which) == 1 else "these dimensions"
+            these = these if which == dims else f"dimension{'s' * (len(which) > 1)} {argument}"
             return (
                 f"mark {these} dynamic, with torch._dynamo.mark_dynamic({name}, {argument})"
                 " before the first call"
@@ -119,11 +151,7 @@ class Advisor:
         def word(cause: Cause, new: Notes | None) -> str | None:
             name = self._function.arguments.rename(cause.source)
             if is_parameter:
-                return (
-                    "the shapes of parameters are static, unless you set"
-                    " torch._dynamo.config.force_parameter_static_shapes = False"
-                    " and give torch.compile dynamic=True"
-                )
+                return _DYNAMIC_PARAMETERS
             if is_short and (others := [dim for dim in varying if dim]):
                 return f"{_short_batch(facts.sizes[0])}; and {dynamic(name, others, new)}"
             if is_short:
@@ -136,12 +164,12 @@ class Advisor:
         return self._ticket(word)
 
     def for_strides(self, name: str, tensor: torch.Tensor) -> str | None:
-        if not self._is_reachable(name, tensor):
-            return None
-        return "pass it in one memory layout, as .contiguous() gives"
+        return _ONE_LAYOUT if self._is_reachable(name, tensor) else None
 
-    def for_small_size(self, name: str, dim: int) -> str:
+    def for_small_size(self, name: str, dim: int) -> str | None:
         name = self._function.arguments.rename(name)
+        if name not in self._input_names:
+            return None
         return _short_batch("the full size") if dim == 0 else _never_dynamic(name, dim)
 
     def for_number(self, kind: type) -> str:
@@ -159,12 +187,19 @@ class Advisor:
         if remedy in self._wordings:
             remedy = self._wordings[remedy](cause, new)
         named = f"{cause.name} {cause.expected if cause.aspect == 'condition' else ''}"
-        if self._is_generating and "past_key_values" in named:
-            remedy = _STATIC_CACHE if self._has_growing_cache else None
-        elif self._is_generating and cause.aspect in _SIZE_ASPECTS:
-            remedy = None  # generate() makes these tensors, and compiles the prompt apart.
+        is_about_cache, is_about_size = "past_key_values" in named, cause.aspect in _SIZE_ASPECTS
+        if self._is_generating and (is_about_cache or is_about_size):
+            # generate() makes these values, so the user can only choose the kind of cache.
+            grows = is_about_cache and is_about_size and self._has_growing_cache
+            remedy = _STATIC_CACHE if grows else None
+            if cause.name.endswith(".is_initialized"):
+                note = "generate() compiles the prompt apart from the steps that follow it"
         elif view := _VIEW.search(named):
             note = note or f"{view[1]} is a view, and _base is the tensor that it is a part of"
-            is_input = self._function.place.graph_break is None
+            is_input = view[1] in self._input_names
             remedy = f"pass a copy of its own: {view[1]}.clone()" if is_input else None
+        elif not remedy and (stride := _STRIDE.fullmatch(cause.name)):
+            remedy = _ONE_LAYOUT if stride[1] in self._input_names else None
+        elif cause.name == variables.KEYWORDS and not note:
+            note = f"this call has {', '.join(self._keywords) or 'none'}"
         return dataclasses.replace(cause, remedy=remedy, note=note)

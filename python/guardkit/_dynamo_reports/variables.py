@@ -13,6 +13,8 @@ from guardkit._dynamo.accessors import spell_key
 from guardkit._dynamo_reports import names
 from guardkit._dynamo_reports.notes import Notes
 
+KEYWORDS = "the keyword arguments"
+
 _PASSED_ON = re.compile(r"\bL\['(fn|args|kwargs)'\](?:\[(\d+)\]|\['(\w+)'\])?")
 _ITEM = re.compile(r"(?<![\w.'\"])(\w+)\[(?:(\d+)|'([^\W\d]\w*)')\]")
 _CELL = re.compile(r"\.__closure__\[\d+\]\.cell_contents")
@@ -68,7 +70,7 @@ class Arguments:
     def rename(self, text: str) -> str:
         """`text` is in the notation of names.for_user."""
         if text == self._kwargs:
-            return "the keyword arguments"
+            return KEYWORDS
         if text == self._args and self._positional:
             return "the positional arguments"
         return _ITEM.sub(self._item, text)

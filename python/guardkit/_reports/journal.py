@@ -35,6 +35,7 @@ _MOST_MISSES = 100
 _MOST_COMPILATIONS = 500
 _MOST_FUNCTIONS = 4096
 _MOST_CAUSES = 64  # Of one function. The cheapest is forgotten.
+_MOST_REMEDIES = 3  # Of one cause.
 _EXPLAINED_FALLBACKS = 10  # Of one function. After these, only the 16th, the 32nd and so on.
 
 
@@ -87,11 +88,9 @@ class Account:
         causes = dict(self.causes)
         for new in costs:
             old = causes.get(new.cause.topic, CauseCost(new.cause, 0, 0.0))
-            # A remedy that served an earlier occurrence is still worth following.
-            cause = dataclasses.replace(new.cause, remedy=new.cause.remedy or old.cause.remedy)
-            causes[cause.topic] = CauseCost(
-                cause, old.misses + new.misses, old.seconds + new.seconds
-            )
+            remedies = tuple(dict.fromkeys(old.remedies + new.remedies))[-_MOST_REMEDIES:]
+            totals = old.misses + new.misses, old.seconds + new.seconds
+            causes[new.cause.topic] = CauseCost(new.cause, *totals, remedies)
         ranked = sorted(causes.items(), key=lambda pair: -pair[1].seconds)
         self.causes = dict(ranked[:_MOST_CAUSES])
 
@@ -102,7 +101,10 @@ class Account:
         self.caller = miss.caller or self.caller
         if causes := {cause.topic: cause for cause in reversed(miss.causes)}:
             share = miss.seconds / len(causes)
-            self._add_costs(CauseCost(cause, 1, share) for cause in reversed(causes.values()))
+            self._add_costs(
+                CauseCost(cause, 1, share, (cause.remedy,) if cause.remedy else ())
+                for cause in reversed(causes.values())
+            )
 
     def absorb(self, other: FunctionSummary) -> None:
         for count in _COUNTS:

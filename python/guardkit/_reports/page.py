@@ -23,12 +23,15 @@ def _frame(frame: Frame, lead: str = "") -> str:
     )
 
 
-def _cause(cause: Cause, lead: str = "") -> str:
+def _cause(cause: Cause, lead: str = "", remedies: tuple[str, ...] = ()) -> str:
     frames = "".join(map(_frame, cause.stack)) or "<p>No line of the program made this guard.</p>"
     parts = f"<pre>{'<br>'.join(map(_escape, cause.parts))}</pre>"
     remarks = "".join(
         f'<p class="remark"><b>{title}:</b> {_escape(text)}</p>'
-        for title, text in (("Note", cause.note), ("Remedy", cause.remedy))
+        for title, text in [
+            ("Note", cause.note),
+            *(("Remedy", each) for each in remedies or [cause.remedy]),
+        ]
         if text
     )
     return (
@@ -45,7 +48,7 @@ def _circumstances(each: FunctionSummary | Miss) -> str:
 def _function(function: FunctionSummary) -> str:
     numbers = (function.entries, function.hits, function.misses, f"{function.seconds:.2f} s")
     details = [
-        _cause(cost.cause, f'<span class="cost">{cost.seconds:.2f} s</span>')
+        _cause(cost.cause, f'<span class="cost">{cost.seconds:.2f} s</span>', cost.remedies)
         for cost in function.causes
     ]
     details += [f'<p class="warning">{_escape(warning)}</p>' for warning in function.warnings]
