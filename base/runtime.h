@@ -1,4 +1,4 @@
-/* What the rooms use of a runtime: memory, and counting the host's objects. */
+/* The inside of a runtime: allocating memory, and counting the host's objects. */
 #ifndef GK_BASE_RUNTIME_H
 #define GK_BASE_RUNTIME_H
 

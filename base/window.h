@@ -1,5 +1,6 @@
 /* Text that is written out of order into a buffer that may be too small, with the result that
- * snprintf() would leave. Chains are linked from their far end, so their text starts there. */
+ * snprintf() would leave. Names and tracebacks need it: their chains are linked from the last
+ * part to the first. */
 #ifndef GK_BASE_WINDOW_H
 #define GK_BASE_WINDOW_H
 

@@ -28,10 +28,26 @@ gk_status gk_guard_over(const gk_guard_type *type, gk_source *const *sources, si
     return gk_guard_create(&spec, out, err);
 }
 
-gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard, gk_check_kind kind,
-                                   gk_error *err) {
-    return gk_builder_require(builder, kind, gk_guard_sources(guard), guard->source_count,
-                              guard->args, guard->arg_count, err);
+enum { SORTS_LAST = 1000 }; /* In place of a line: after the types that are written out below. */
+
+static gk_status create_by_kind(gk_builder *builder, gk_guard *guard, gk_error *err);
+
+static const gk_guard_type types_by_kind[] = {
+#define GK_ROW(kind, name, dereferences) \
+    {sizeof(gk_guard_type), #name, create_by_kind, 0, SORTS_LAST + GK_CHECK_##kind},
+    GK_CHECK_KINDS(GK_ROW)
+#undef GK_ROW
+};
+
+static gk_status create_by_kind(gk_builder *builder, gk_guard *guard, gk_error *err) {
+    return gk_builder_require(builder, (gk_check_kind)(guard->type - types_by_kind),
+                              gk_guard_sources(guard), guard->source_count, guard->args,
+                              guard->arg_count, err);
+}
+
+gk_status gk_guard_of_kind(gk_check_kind kind, gk_source *const *sources, size_t source_count,
+                           const gk_value *args, size_t arg_count, gk_guard **out, gk_error *err) {
+    return gk_guard_over(&types_by_kind[kind], sources, source_count, args, arg_count, out, err);
 }
 
 /* These types are public, so a gk_guard_spec can give them any arguments and sources. Ignoring
@@ -78,7 +94,7 @@ static gk_status create_distinct(gk_builder *builder, gk_guard *guard, gk_error 
     if (status != GK_OK) {
         return status;
     }
-    return gk_builder_require_bound(builder, guard, GK_CHECK_DISTINCT, err);
+    return gk_builder_require_distinct(builder, gk_guard_sources(guard), guard->source_count, err);
 }
 
 /* The first argument is the predicate, and the rest are its own. */

@@ -18,8 +18,9 @@ GK_NODISCARD gk_status gk_guard_over(const gk_guard_type *type, gk_source *const
                                      size_t source_count, const gk_value *args, size_t arg_count,
                                      gk_guard **out, gk_error *err);
 
-/* Add a check of `kind` that has the sources and the arguments of `guard`. */
-GK_NODISCARD gk_status gk_builder_require_bound(gk_builder *builder, const gk_guard *guard,
-                                                gk_check_kind kind, gk_error *err);
+/* Likewise, one that lowers to a single check of `kind` with these sources and arguments. */
+GK_NODISCARD gk_status gk_guard_of_kind(gk_check_kind kind, gk_source *const *sources,
+                                        size_t source_count, const gk_value *args, size_t arg_count,
+                                        gk_guard **out, gk_error *err);
 
 #endif

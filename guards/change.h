@@ -29,7 +29,7 @@ static inline size_t gk_change_count(const gk_change *state) {
     return state ? state->index + 1 : 0;
 }
 
-/* An addition that is in force in just one of two states. */
+/* A change that added a guard which only one of two states has. */
 typedef struct gk_divergence {
     const gk_change *addition;
     int side; /* 1 for the first state, -1 for the second. */

@@ -1,5 +1,4 @@
-#include "guards/export.h"
-
+/* A guard's export info. An update is prepared whole before any of it takes effect. */
 #include "base/callback.h"
 #include "base/intern.h"
 #include "guards/guard.h"

@@ -2,9 +2,13 @@
 #ifndef GK_GUARDS_GUARD_H
 #define GK_GUARDS_GUARD_H
 
-#include "guards/export.h"
+#include <guardkit/export.h>
 
 #include <stdatomic.h>
+
+/* A guard's export info, which export.c keeps. Destroying NULL does nothing. */
+typedef struct gk_export_record gk_export_record;
+void gk_export_record_destroy(gk_runtime *runtime, gk_export_record *record);
 
 struct gk_guard {
     atomic_uint references;
@@ -12,7 +16,7 @@ struct gk_guard {
     uint32_t source_count; /* Its source, then the others. */
     bool is_volatile;
     bool is_symmetric; /* The sources are then followed by a sorted copy. */
-    uint64_t digest;   /* Of all that equality compares. */
+    uint64_t digest;   /* A hash of all that gk_guard_equal() compares. */
     const gk_guard_type *type;
     _Atomic(gk_traceback *) user_stack;
     _Atomic(gk_native_stack *) native_stack;
@@ -30,7 +34,8 @@ static inline gk_runtime *gk_guard_runtime(const gk_guard *guard) {
 
 bool gk_guard_type_is(const gk_guard_type *type, uint32_t flag);
 
-/* Retain each of the stacks that the guard lacks. Either may be NULL. Any thread may call. */
+/* Give the guard these stacks, except where it has one already. Either may be NULL. Any thread may
+ * call. */
 void gk_guard_fill_stacks(gk_guard *guard, gk_traceback *user_stack, gk_native_stack *native_stack);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct gk_vertex {
     uint32_t first_edge; /* Plus one, as are all the links to edges. */
-    uint32_t level;      /* The most costly vertices on any path from here. A cycle counts once. */
+    uint32_t level;      /* How many costly vertices a path from here can meet. A cycle is one. */
     bool is_costly;
     bool is_reached; /* A search has set its level. */
     /* The state of a search. */
@@ -22,7 +22,7 @@ typedef struct gk_edge {
     uint32_t next;
 } gk_edge;
 
-/* Start with `runtime`, and `vertex_count` zeroed vertices. The first failure sticks. */
+/* Start with `runtime`, and `vertex_count` zeroed vertices. Test `failed` once, at the end. */
 typedef struct gk_graph {
     const gk_runtime *runtime;
     gk_vertex *vertices;

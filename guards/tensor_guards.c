@@ -155,16 +155,12 @@ gk_status gk_builder_require_tensor(gk_builder *builder, gk_source *source,
     return gk_builder_require(builder, GK_CHECK_TENSOR, &source, 1, args.items, args.count, err);
 }
 
-static gk_status create_tensor(gk_builder *builder, gk_guard *guard, gk_error *err) {
-    return gk_builder_require_bound(builder, guard, GK_CHECK_TENSOR, err);
-}
-
 gk_status gk_guard_tensor(gk_source *source, const gk_tensor_pattern *pattern, gk_guard **out,
                           gk_error *err) {
-    static const gk_guard_type type = GK_BUILTIN_TYPE("tensor", create_tensor, 0);
     pattern_args args = {0};
     gk_status status = bind_pattern(pattern, &args, err);
-    return status ? status : gk_guard_over(&type, &source, 1, args.items, args.count, out, err);
+    return status ? status
+                  : gk_guard_of_kind(GK_CHECK_TENSOR, &source, 1, args.items, args.count, out, err);
 }
 
 /* Overlap */
@@ -228,13 +224,8 @@ gk_status gk_builder_require_overlap(gk_builder *builder, const gk_tensor_inspec
                               err);
 }
 
-static gk_status create_overlap(gk_builder *builder, gk_guard *guard, gk_error *err) {
-    return gk_builder_require_bound(builder, guard, GK_CHECK_OVERLAP, err);
-}
-
 gk_status gk_guard_overlap(const gk_tensor_inspector *inspector, gk_source *const *sources,
                            size_t count, size_t overlapping_count, gk_guard **out, gk_error *err) {
-    static const gk_guard_type type = GK_BUILTIN_TYPE("overlap", create_overlap, 0);
     gk_runtime *runtime = gk_first_source_runtime(sources, count, err);
     if (!runtime) {
         return GK_ERR_ARGUMENT;
@@ -252,7 +243,7 @@ gk_status gk_guard_overlap(const gk_tensor_inspector *inspector, gk_source *cons
     memcpy(sorted, sources, count * sizeof *sorted);
     gk_sources_sort(sorted, overlapping_count);
     gk_sources_sort(sorted + overlapping_count, count - overlapping_count);
-    status = gk_guard_over(&type, sorted, count, args, OVERLAP_ARG_COUNT, out, err);
+    status = gk_guard_of_kind(GK_CHECK_OVERLAP, sorted, count, args, OVERLAP_ARG_COUNT, out, err);
     gk_free(runtime, sorted);
     return status;
 }

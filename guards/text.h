@@ -1,4 +1,5 @@
-/* Text that grows. The first failure sticks, so a writer tests for it once, at the end. */
+/* Text that grows. A failure to allocate is remembered, so a writer tests for it once, at the end.
+ */
 #ifndef GK_GUARDS_TEXT_H
 #define GK_GUARDS_TEXT_H
 

@@ -1,4 +1,5 @@
-/* Names each field of a tensor that differs from a pattern. */
+/* Names each field of a tensor that differs from a pattern. The PyTorch host explains its own
+ * tensor guards, in PyTorch's terms: guards/tensor_guards.h says why it has them. */
 #include "guards/tensor_guards.h"
 #include "reports/explain.h"
 

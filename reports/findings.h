@@ -1,4 +1,4 @@
-/* A list of findings, and the causes that they make. */
+/* A list of findings, and the causes into which they are grouped. report.h defines both. */
 #ifndef GK_REPORTS_FINDINGS_H
 #define GK_REPORTS_FINDINGS_H
 
@@ -14,7 +14,7 @@ typedef struct gk_kept_finding {
     char *text;
 } gk_kept_finding;
 
-/* Start with `runtime` and `host` set. The first failure sticks. */
+/* Start with `runtime` and `host` set. After a failure, additions do nothing. */
 struct gk_findings {
     gk_runtime *runtime;
     const gk_report_host *host;
@@ -25,7 +25,7 @@ struct gk_findings {
     size_t cause_count;
     gk_status status;
     const gk_checks *checks; /* Those that are being explained. */
-    /* What a finding that leaves them out is about. Either may be NULL. */
+    /* The defaults for a finding that has no subject, or no stack. Either may be NULL. */
     const gk_source *source;
     gk_traceback *user_stack;
 };
@@ -35,7 +35,7 @@ void gk_findings_clear(gk_findings *findings);
 /* The status, described in `err`. */
 GK_NODISCARD gk_status gk_findings_status(const gk_findings *findings, gk_error *err);
 
-/* Take the characters of `text` for the time of a call, such as gk_findings_add(). */
+/* Borrow the characters of `text`. If writing it ran out of memory, note that and give NULL. */
 const char *gk_findings_borrow(gk_findings *findings, gk_text *text);
 
 /* Append the host's name for `source`, or its spelling of `value`. */

@@ -1,4 +1,4 @@
-/* A storage's layout, for the rooms that move its memory. */
+/* A storage's layout, for the code that moves its memory. */
 #ifndef GK_TENSORS_STORAGE_H
 #define GK_TENSORS_STORAGE_H
 
@@ -9,7 +9,7 @@
 struct gk_storage {
     gk_runtime *runtime;
     atomic_size_t strong;
-    atomic_size_t weak; /* The strong references together hold one. It keeps this struct. */
+    atomic_size_t weak; /* Plus one while any strong one is left. At zero, this struct is freed. */
     uint64_t serial;    /* Unlike the address, never used again in this process. */
     gk_device device;
     bool growable;

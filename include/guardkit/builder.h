@@ -1,4 +1,5 @@
-/* Builders lower guards to checks, which is what the evaluators run. */
+/* A check is one test that runs on each call. A guard type's create function is given a builder,
+ * and calls the functions below to add the checks that its guard stands for. */
 #ifndef GUARDKIT_BUILDER_H
 #define GUARDKIT_BUILDER_H
 
@@ -30,7 +31,8 @@ struct gk_predicate {
     bool (*prove)(const gk_test *test, gk_recorder *recorder, const gk_value *values);
 };
 
-/* What gk_checks_options gave for the namespace of the guard that is being lowered. */
+/* The `local_context` or `global_context` of gk_checks_options, by the namespace of the source of
+ * the guard that is being lowered. */
 GK_API void *gk_builder_context(const gk_builder *builder);
 
 /* Each function adds one check for the guard that is being lowered. A source that has no value
@@ -67,7 +69,7 @@ typedef struct gk_expr_spec {
     size_t node_count;
     gk_source *const *sources; /* May hold more than the nodes name, for `fallback`. */
     size_t source_count;
-    /* Decides where the expression is undecided: it overflowed, or an operand is no number.
+    /* Optional. Asked, with `args`, when an integer overflows or an operand is no number.
      * Without it, an overflow is a GK_ERR_OVERFLOW and an operand that is no number a miss. */
     const gk_predicate *fallback;
     const gk_value *args;

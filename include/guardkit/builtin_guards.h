@@ -1,5 +1,5 @@
-/* Guards that need no create function. Each lowers to the check of builder.h that has its name,
- * and two that say the same thing are equal. The first source that is given is the guard's. */
+/* Ready-made guards. gk_guard_X() requires what gk_builder_require_X() in builder.h describes. Two
+ * that require the same thing are equal. gk_guard_source() gives the first of a guard's sources. */
 #ifndef GUARDKIT_BUILTIN_GUARDS_H
 #define GUARDKIT_BUILTIN_GUARDS_H
 
@@ -7,7 +7,7 @@
 
 GK_BEGIN_DECLS
 
-/* For a gk_guard_spec. The source has a value. */
+/* Their types, for a gk_guard_spec or gk_tracing_guard(). This one: the source has a value. */
 GK_API extern const gk_guard_type gk_guard_type_present;
 /* Its value is the one argument. */
 GK_API extern const gk_guard_type gk_guard_type_identical;

@@ -1,4 +1,5 @@
-/* The checks of a guard set, and the reference evaluator, which defines their answer. */
+/* The checks that a guard set lowers to, and the *reference evaluator*: the plain, slow way to run
+ * them, which defines the answer that plan.h and cache.h give quickly. */
 #ifndef GUARDKIT_CHECKS_H
 #define GUARDKIT_CHECKS_H
 
@@ -20,8 +21,8 @@ enum { GK_CHECKS_MAX_SIZE = 1 << 30 };
 GK_API GK_NODISCARD gk_status gk_checks_create(const gk_guard_set *set, gk_checks **out,
                                                gk_error *err);
 
-/* The host's own builders, which create functions get from gk_builder_context(). A guard gets the
- * one for its source's namespace. A host with one builder gives it twice. */
+/* Pointers of the host's, which its create functions get from gk_builder_context(): one for guards
+ * on local sources, and one for those on global sources. They may be the same. */
 typedef struct gk_checks_options {
     size_t size;
     void *local_context;

@@ -1,4 +1,5 @@
-/* Statuses, verdicts and errors, and the conventions of the whole API.
+/* Statuses, verdicts and errors, and the conventions of the whole API. The *host* is the program
+ * that embeds the library, and *host code* is its callbacks.
  *
  * Unless a declaration says otherwise:
  * - Ownership: arguments are borrowed for the call. An object returned through `out` is a new
@@ -61,9 +62,9 @@ typedef enum gk_verdict { GK_FAILED = -1, GK_MISS = 0, GK_PASS = 1 } gk_verdict;
 
 typedef struct gk_traceback gk_traceback;
 
-/* Whether an error knows where in the user's program it arose. */
+/* Whether an error knows where it arose in the user's program, which is the one being traced. */
 typedef enum gk_error_origin {
-    GK_ORIGIN_UNSET,  /* The next tracing scope that it leaves will say. */
+    GK_ORIGIN_UNSET,  /* Not yet: gk_scope_exit() fills it in. */
     GK_ORIGIN_KNOWN,  /* `user_stack` says, and may be empty. */
     GK_ORIGIN_HIDDEN, /* It arose outside the user's program. */
 } gk_error_origin;

@@ -1,5 +1,6 @@
-/* Export info: what a create function says about the guard that it lowered, for people and for
- * tools that save guards. It plays no part in equality or checking, and costs nothing if unused. */
+/* Export info: an optional description that a guard's create function attaches to it, such as the
+ * source code of its test. It is for people, and for tools that save guards. It plays no part in
+ * equality or checking, and costs nothing if unused. */
 #ifndef GUARDKIT_EXPORT_H
 #define GUARDKIT_EXPORT_H
 
@@ -43,8 +44,9 @@ typedef struct gk_export_info {
     gk_weak_ref object;
 } gk_export_info;
 
-/* Append copies of the type and the code, and refer weakly to the class and the object. Once one
- * of those is set, an update must give it again, unless it is the object and has died.
+/* Append copies of the type and the code, and refer weakly to the class and the object. Once the
+ * class or the object is set, later updates must give the same one. Only an object that has died
+ * may be replaced.
  *
  * Threads:   not while another call updates, reads or formats the guard's export info.
  * Host code: the callbacks of the weak type. Whatever call frees the guard runs its `release`. */

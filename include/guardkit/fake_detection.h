@@ -7,14 +7,14 @@
 
 GK_BEGIN_DECLS
 
-/* Push a mode on the thread's stack of dispatch modes. NULL stands for one that is not fake. The
- * scope retains `mode`. */
+/* Push a mode on the thread's stack of modes, which mirrors PyTorch's dispatch modes. NULL stands
+ * for one that is not fake. The scope retains `mode`. */
 GK_API void gk_mode_stack_enter(gk_scope *scope, gk_fake_mode *mode);
 
 /* Borrow the innermost fake mode of that stack, or NULL. */
 GK_API gk_fake_mode *gk_fake_mode_active(void);
 
-/* Receives the leaves of a host's inputs, in order. */
+/* Receives the *leaves* of a host's inputs in order: the values inside all of their containers. */
 typedef struct gk_leaves gk_leaves;
 
 /* Report the next leaf: its mode if it is a fake tensor, else NULL. */

@@ -1,5 +1,8 @@
-/* Fake modes. A fake tensor has a real one's descriptor, device included, over a meta storage, and
- * belongs to one mode. Modes are compared by address, and any thread may use one. */
+/* A *fake tensor* stands in for a real one during a trace: it has the real one's descriptor, device
+ * included, and no memory. Each belongs to one *fake mode*, which is the set of the fakes of one
+ * compilation. A mode may have a *shape environment*, the host's record of symbolic sizes.
+ *
+ * Modes are compared by address, and any thread may use one. */
 #ifndef GUARDKIT_FAKE_MODE_H
 #define GUARDKIT_FAKE_MODE_H
 

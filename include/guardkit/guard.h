@@ -1,4 +1,6 @@
-/* A guard is one assumption of a compilation: a source, and a way to lower it to checks. */
+/* A guard is one assumption that compiled code makes about a source. Its type says how to *lower*
+ * it, which is to turn it into the checks that run on each call.
+ * builtin_guards.h has ready-made guards. */
 #ifndef GUARDKIT_GUARD_H
 #define GUARDKIT_GUARD_H
 
@@ -11,9 +13,9 @@ typedef struct gk_guard gk_guard;
 typedef struct gk_builder gk_builder;
 
 enum {
-    /* Its guards are equal whatever the order of their source and their others. */
+    /* The order of its sources does not matter: a guard on (a, b) equals one on (b, a). */
     GK_GUARD_IS_SYMMETRIC = 1 << 0,
-    /* It says that two inputs are one. Such guards sort last. */
+    /* It says that two inputs are the same object. Such guards sort last. */
     GK_GUARD_IS_DUPLICATE_INPUT = 1 << 1,
 };
 
@@ -34,18 +36,19 @@ typedef struct gk_guard_spec {
     size_t size;
     gk_source *source;
     const gk_guard_type *type;
-    const gk_value *args; /* Bound arguments. The guard retains objects and copies text. */
+    /* What `create` needs, such as the expected value. Objects are retained, and text is copied. */
+    const gk_value *args;
     size_t arg_count;
     gk_source *const *others; /* The other sources of a guard that relates several. */
     size_t other_count;
     gk_traceback *user_stack; /* NULL to take the tracing context's when it is added. */
     bool is_volatile;         /* The host's own mark on a guard that it expects to fail soon. */
-    gk_native_stack *native_stack; /* Likewise NULL, if the tracing context captures them. */
+    gk_native_stack *native_stack; /* The compiler's own C stack. NULL as for `user_stack`. */
 } gk_guard_spec;
 
 /* A source of kind GK_SOURCE_CONSTANT is refused: its value cannot change.
  *
- * Threads: a guard is immutable, but for its export info and the filling of its stacks. */
+ * Threads: a guard is immutable, except that it may gain export info, and stacks that it lacked. */
 GK_API GK_NODISCARD gk_status gk_guard_create(const gk_guard_spec *spec, gk_guard **out,
                                               gk_error *err);
 GK_API gk_guard *gk_guard_retain(gk_guard *guard);
@@ -64,7 +67,7 @@ GK_API bool gk_guard_is_volatile(const gk_guard *guard);
  * are compared by gk_value_identical(), and text by its characters. */
 GK_API bool gk_guard_equal(const gk_guard *a, const gk_guard *b);
 
-/* Of the source and the type. Equal guards have equal hashes. */
+/* A hash of the source and the type. Equal guards have equal hashes. */
 GK_API uint64_t gk_guard_hash(const gk_guard *guard);
 
 GK_END_DECLS

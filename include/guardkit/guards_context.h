@@ -1,5 +1,6 @@
-/* What a compilation has assumed so far: a guard set, and relations between its inputs. To take or
- * restore a checkpoint, use the set: relations and export info are never rolled back. */
+/* What a compilation has assumed so far: a guard set, and a list of which inputs alias or overlap.
+ * That list is a record for the compiler's later stages. Nothing checks it: add gk_guard_same() or
+ * gk_guard_overlap() for that. Checkpoints are of the set, and do not roll the list back. */
 #ifndef GUARDKIT_GUARDS_CONTEXT_H
 #define GUARDKIT_GUARDS_CONTEXT_H
 
@@ -32,7 +33,7 @@ GK_API gk_guard_set *gk_guards_context_set(gk_guards_context *context);
 GK_API GK_NODISCARD gk_status gk_guards_context_install(gk_guards_context *context, gk_guard *guard,
                                                         gk_error *err);
 
-/* Set whether installing is skipped, and return the old setting. Scopes nest by handing it back. */
+/* Set whether installing is skipped, and return the old setting. Pass it back to undo this. */
 GK_API bool gk_guards_context_skip_install(gk_guards_context *context, bool skip);
 GK_API bool gk_guards_context_skips_install(const gk_guards_context *context);
 

@@ -1,5 +1,8 @@
-/* The two tables of a tracing context that go by name: its modules, and the host's global state.
- * They copy names and text, and retain objects. A checkpoint of either is a shallow copy. */
+/* Two tables from names to values that a tracing context keeps. The module context holds whatever
+ * the host wants to find again by name, such as the modules that a trace has met. The global
+ * context holds settings that tracing may change, each with a function that puts it back.
+ *
+ * Both copy names and text, and retain objects. A checkpoint of either is a shallow copy. */
 #ifndef GUARDKIT_NAMED_STATE_H
 #define GUARDKIT_NAMED_STATE_H
 
@@ -11,7 +14,7 @@ GK_BEGIN_DECLS
 typedef struct gk_module_context gk_module_context;
 typedef struct gk_global_context gk_global_context;
 
-/* A name that is there already keeps its place in the order. */
+/* Set `name` to `module`. Names are kept in the order in which they were first put. */
 GK_API GK_NODISCARD gk_status gk_module_context_put(gk_module_context *context, const char *name,
                                                     gk_value module, gk_error *err);
 
@@ -24,12 +27,13 @@ GK_API const char *gk_module_context_next(const gk_module_context *context, cons
 GK_API GK_NODISCARD gk_status gk_module_context_checkpoint(const gk_module_context *context,
                                                            gk_checkpoint **out, gk_error *err);
 
-/* Any other type of checkpoint is refused. */
+/* Make the context hold what it did at `checkpoint`, which must be that of a module context. */
 GK_API GK_NODISCARD gk_status gk_module_context_restore(gk_module_context *context,
                                                         const gk_checkpoint *checkpoint,
                                                         gk_error *err);
 
-/* The keys of a global context that can be restored: these six, and no others but the seventh. */
+/* PyTorch's names for its global settings. To be restored, a checkpoint of a global context must
+ * have all of the first six keys. It may also have GK_GLOBAL_TORCH_FUNCTION, and no other. */
 #define GK_GLOBAL_GRAD "grad_enabled"
 #define GK_GLOBAL_AUTOCAST "autocast_enabled"
 #define GK_GLOBAL_AUTOCAST_CPU "autocast_cpu_enabled"
@@ -42,7 +46,7 @@ GK_API GK_NODISCARD gk_status gk_module_context_restore(gk_module_context *conte
 typedef gk_status (*gk_global_setter_fn)(void *host, const char *key, gk_value value,
                                          gk_error *err);
 
-/* As for modules. `setter` is not called yet. */
+/* These three are like those of a module context. `setter` is kept for a restore to call. */
 GK_API GK_NODISCARD gk_status gk_global_context_put(gk_global_context *context, const char *key,
                                                     gk_global_setter_fn setter, gk_value value,
                                                     gk_error *err);
@@ -50,7 +54,8 @@ GK_API const gk_value *gk_global_context_get(const gk_global_context *context, c
 GK_API GK_NODISCARD gk_status gk_global_context_checkpoint(const gk_global_context *context,
                                                            gk_checkpoint **out, gk_error *err);
 
-/* A checkpoint of another type, or with the wrong keys, is refused before any setter runs.
+/* Put each setting back to its value at `checkpoint`. A checkpoint of another type, or with the
+ * wrong keys, is refused before any setter runs.
  *
  * Host code: each setter, in the order in which the keys were put. If one fails, the rest do not
  *            run and the context stays as it was. */

@@ -1,4 +1,4 @@
-/* Why a call missed: the nearest entry, and all of its guards that failed.
+/* Why a call missed: the entry that came nearest to matching, and all of its guards that failed.
  *
  * A report is made on request, after no entry has matched, so a hit pays nothing for it. It holds
  * text and tracebacks, and no value of the host's. Its text is valid UTF-8 in which control
@@ -38,8 +38,9 @@ typedef struct gk_inquiry {
     const gk_value *values;
 } gk_inquiry;
 
-/* How a host speaks. Every callback is optional, and one that returns false, or adds no finding,
- * leaves the job to the library. Those with a buffer write a C string to it. */
+/* How a report shows the host's values, names and checks. Every callback is optional, and one that
+ * returns false, or adds no finding, leaves the job to the library. Those with a buffer write a C
+ * string to it. */
 typedef struct gk_report_host {
     size_t size;
     void *context;
@@ -73,10 +74,11 @@ typedef struct gk_miss gk_miss;
 
 /* Explain why none of `entries`, oldest first, matches. There may be none.
  *
- * The nearest entry has the fewest causes, then the fewest failed guards, then the fewest guards
- * that those hide, and is the newest of equals. One whose failed guards hide most of its others
- * comes last. An invalidated entry has one cause, and counts only until a later one has checks. A
- * load or a predicate that fails becomes a cause.
+ * A failed guard *hides* those that cannot safely be checked without it. The nearest entry has the
+ * fewest causes (see gk_cause), then the fewest failed guards, then the fewest hidden ones, and is
+ * the newest of equals. One with most of its guards hidden comes last. An invalidated entry has one
+ * cause, and is ignored if a newer entry is still valid. A load or a predicate that fails becomes a
+ * cause.
  *
  * Host code: loads, predicates and the callbacks of `host`. */
 GK_API GK_NODISCARD gk_status gk_miss_create(gk_runtime *runtime, const gk_miss_spec *spec,
@@ -92,7 +94,8 @@ GK_API void gk_miss_destroy(gk_miss *miss);
 /* None if there was no entry. */
 GK_API gk_compile_id gk_miss_nearest(const gk_miss *miss);
 
-/* Findings whose subjects differ only in their numbers, as the layers of a model do. */
+/* A cause is a group of findings whose subjects differ only in their numbers, as the layers of a
+ * model do. */
 typedef struct gk_cause {
     size_t count;
     const char *pattern; /* The subject, with a star for each number that varies. */

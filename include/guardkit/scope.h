@@ -1,5 +1,7 @@
-/* A scope changes some state of the calling thread until it is exited. One function exits all
- * kinds, and restores the state whether or not the work inside succeeded:
+/* A gk_scope changes some state of the calling thread until it is exited, as a `with` block does in
+ * Python. (It has nothing to do with the scope of a check, which is the value that it starts from.)
+ *
+ * One function exits all kinds, and restores the state whether or not the work inside succeeded:
  *
  *     gk_scope scope;
  *     gk_status status = gk_tracing_enter_frame(&scope, &frame, err);

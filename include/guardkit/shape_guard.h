@@ -1,4 +1,5 @@
-/* A shape guard is an expression that remembers why it was assumed. */
+/* A shape guard is a guard on an expression, such as one over a tensor's sizes, that also records
+ * which code made the assumption. */
 #ifndef GUARDKIT_SHAPE_GUARD_H
 #define GUARDKIT_SHAPE_GUARD_H
 
@@ -6,7 +7,7 @@
 
 GK_BEGIN_DECLS
 
-/* A place in the framework's code, and in the user's. Either may be NULL. */
+/* A source location: a place in the framework's code, and in the user's. Either may be NULL. */
 typedef struct gk_sloc {
     const char *framework;
     const char *user;
@@ -15,7 +16,7 @@ typedef struct gk_sloc {
 /* Write "user (framework)", or "(framework)", as snprintf() would, and return its full length. */
 GK_API size_t gk_sloc_format(gk_sloc sloc, char *buffer, size_t capacity);
 
-/* Shape guards that differ only in this are not equal. */
+/* Why a shape guard was added. It counts in the equality of guards. */
 typedef struct gk_shape_origin {
     gk_sloc sloc;
     bool is_size_oblivious; /* It was decided as if no size were zero or one. */

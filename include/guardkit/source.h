@@ -1,5 +1,8 @@
-/* Sources say where a value comes from. They are immutable and interned: equal sources are one
- * pointer, and the sources of a function form a trie. */
+/* A source says where a value comes from, as `config.size` does. It is a chain of *links*. The
+ * first, the *root*, loads its value from the *scope*, which is the value that a check is given.
+ * Each later link loads from the value of the one before it, its *base*.
+ *
+ * Sources are immutable and interned: equal sources are one pointer. */
 #ifndef GUARDKIT_SOURCE_H
 #define GUARDKIT_SOURCE_H
 
@@ -11,7 +14,9 @@ typedef struct gk_source gk_source;
 typedef struct gk_source_type gk_source_type;
 typedef struct gk_recorder gk_recorder;
 
-/* What a kind of source says about its values. */
+/* A source's *kind* is where its root lies in the traced program, as PyTorch classifies that. Other
+ * hosts need only GK_SOURCE_LOCAL, which is the default, and perhaps GK_SOURCE_GLOBAL. These traits
+ * group the kinds; "specialized" and "FSDP" are ways in which PyTorch traces a module. */
 enum {
     GK_TRAIT_LOCAL = 1 << 0,
     GK_TRAIT_SPECIALIZED = 1 << 1,
@@ -19,7 +24,7 @@ enum {
     GK_TRAIT_UNSPECIALIZED = 1 << 3,
     GK_TRAIT_BUILTIN = 1 << 4,
     GK_TRAIT_NO_SUBGUARDS = 1 << 5, /* Guards on the values inside it are not wanted. */
-    /* Also what "specialized" means to a host that specializes FSDP modules. */
+    /* Test this for "specialized" in a host that specializes FSDP modules too. */
     GK_TRAIT_MODULE = GK_TRAIT_SPECIALIZED | GK_TRAIT_FSDP,
 };
 
@@ -66,7 +71,7 @@ GK_API const char *gk_source_kind_text(gk_source_kind kind);
 /* Whether `kind` has any of `traits`. */
 GK_API bool gk_source_kind_is(gk_source_kind kind, uint32_t traits);
 
-/* A constant belongs to neither namespace, and is refused. */
+/* Give the namespace of `kind`. GK_SOURCE_CONSTANT has none, and is refused. */
 GK_API GK_NODISCARD gk_status gk_source_kind_select(gk_source_kind kind, gk_namespace *out,
                                                     gk_error *err);
 
@@ -97,7 +102,7 @@ enum {
      * of an array does. Those are loaded only after every check of the tag, and of what is chained
      * on it, has passed. checks.h has the whole order. */
     GK_SOURCE_IS_TAG = 1 << 0,
-    /* These two also hold for every source that is chained on it. */
+    /* Marks for the host's own use, as PyTorch has them. Chained sources inherit them. */
     GK_SOURCE_IS_DICT_KEY = 1 << 1,
     GK_SOURCE_IS_EPHEMERAL = 1 << 2,
 };
@@ -117,8 +122,9 @@ typedef struct gk_source_spec {
     uint32_t flags;
 } gk_source_spec;
 
-/* Built-in types. The scope is the value given to the check, and a constant is its own operand.
- * A field is read from a pointer or an object, and misses on null or on any other value. */
+/* Built-in types. `scope` gives the value that the check was given, and `constant` the operand of
+ * its spec. `field` reads C data through a pointer or an object, and misses on null or on any other
+ * value; make one with gk_source_field(). */
 GK_API extern const gk_source_type gk_source_type_scope;
 GK_API extern const gk_source_type gk_source_type_constant;
 GK_API extern const gk_source_type gk_source_type_field;
@@ -169,7 +175,7 @@ GK_API size_t gk_source_depth(const gk_source *source);
 GK_API bool gk_source_derives_from(const gk_source *source, const gk_source *base);
 GK_API gk_runtime *gk_source_runtime(const gk_source *source);
 GK_API gk_source_kind gk_source_get_kind(const gk_source *source);
-/* Of its type's name and its fields, bases included. */
+/* A hash of its type's name and the members of its spec, bases included. */
 GK_API uint64_t gk_source_hash(const gk_source *source);
 GK_API const gk_step *gk_source_step(const gk_source *source);
 GK_API uint32_t gk_source_flags(const gk_source *source);
@@ -195,8 +201,8 @@ GK_API GK_NODISCARD gk_status gk_source_clone(const gk_source *source,
                                               gk_source_transform_fn transform, void *context,
                                               gk_source **out, gk_error *err);
 
-/* The values of sources in one scope, each loaded once. It retains the scope, and every source
- * and value that it has found. */
+/* A lookup gives the values of sources in one scope, and loads each only once. It retains the
+ * scope, and every source and value that it has found. */
 typedef struct gk_lookup gk_lookup;
 
 GK_API GK_NODISCARD gk_status gk_lookup_create(gk_runtime *runtime, gk_value scope, gk_lookup **out,

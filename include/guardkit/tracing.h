@@ -11,7 +11,7 @@ GK_BEGIN_DECLS
 /* Guards */
 
 /* Add a guard on `source` with the current user stack. Nothing happens if the context has an equal
- * guard, or is skipping installs. `args` are as in gk_guard_spec. */
+ * guard, or while gk_tracing_enter_skip_install() is in force. `args` are as in gk_guard_spec. */
 GK_API GK_NODISCARD gk_status gk_tracing_guard(gk_source *source, const gk_guard_type *type,
                                                const gk_value *args, size_t arg_count,
                                                gk_error *err);
@@ -27,22 +27,22 @@ GK_API GK_NODISCARD gk_status gk_tracing_add_guards(const gk_guard_set *const *s
 /* Add no guards until the scope is exited. */
 GK_API GK_NODISCARD gk_status gk_tracing_enter_skip_install(gk_scope *scope, gk_error *err);
 
-/* The user's stack */
+/* The user's stack: where the tracer is in the program that it traces. It is the *frames*, which
+ * are the call sites that it has traced into, and then the *location* in the innermost function. */
 
-/* A new reference to the frames, and then the location if it is set, in constant time. Empty
- * without a context. */
+/* A new reference to the whole stack, in constant time. Empty without a context. */
 GK_API gk_traceback *gk_tracing_user_stack(void);
 
 /* Say where the tracer is in the innermost function. NULL unsets it. */
 GK_API GK_NODISCARD gk_status gk_tracing_set_location(const gk_frame *location, gk_error *err);
 
-/* Trace into a call: push `call_site`, unless it is NULL, and unset the location. An error that
- * leaves the scope gets the user stack of that moment, unless it knows its origin. */
+/* Trace into a call: push `call_site`, unless it is NULL, and unset the location. If the scope is
+ * exited with an error that has no origin yet, the error gets the user stack of that moment. */
 GK_API GK_NODISCARD gk_status gk_tracing_enter_frame(gk_scope *scope, const gk_frame *call_site,
                                                      gk_error *err);
 
-/* Hide the frames and the location, for work that is not the user's. An error that leaves the
- * scope becomes GK_ORIGIN_HIDDEN, unless it knows its origin. */
+/* Hide the frames and the location, for work that is not the user's. If the scope is exited with
+ * an error that has no origin yet, that becomes GK_ORIGIN_HIDDEN. */
 GK_API GK_NODISCARD gk_status gk_tracing_enter_clear_frames(gk_scope *scope, gk_error *err);
 
 /* Fields */

@@ -1,4 +1,5 @@
-/* All that one trace accumulates. Each thread has its own current context, at first none, and a
+/* A tracing context holds all that one trace accumulates: its guards, its place in the user's
+ * program, and its named state. Each thread has its own current context, at first none, and a
  * context is current on one thread at a time. The functions of tracing.h act on it. */
 #ifndef GUARDKIT_TRACING_CONTEXT_H
 #define GUARDKIT_TRACING_CONTEXT_H
@@ -16,6 +17,7 @@ typedef struct gk_tracing_context gk_tracing_context;
 typedef struct gk_tracing_fields {
     size_t size;
     gk_fake_mode *fake_mode;
+    /* These two are only kept, for later stages of the host's compiler. */
     gk_value forward_metadata;
     gk_value flat_parameters;
     bool captures_native_stacks; /* For each guard that is added, at some microseconds a guard. */
@@ -35,8 +37,8 @@ GK_API GK_NODISCARD gk_status gk_tracing_context_create(gk_runtime *runtime,
                                                         gk_tracing_context **out, gk_error *err);
 GK_API void gk_tracing_context_destroy(gk_tracing_context *context);
 
-/* Make `context`, which may be NULL, the thread's current one. An error that leaves the scope gets
- * the context's user stack, unless it knows its origin.
+/* Make `context`, which may be NULL, the thread's current one. If the scope is exited with an
+ * error that has no origin yet, the error gets the context's user stack.
  *
  * Host code: every exit cleans up the shape environment of the context's fake mode. */
 GK_API void gk_tracing_context_enter(gk_scope *scope, gk_tracing_context *context);

@@ -11,14 +11,15 @@ typedef enum gk_value_kind {
     GK_VALUE_BOOL,
     GK_VALUE_INT,
     GK_VALUE_FLOAT,
-    GK_VALUE_POINTER, /* An address that nobody counts. */
+    GK_VALUE_POINTER, /* A plain address, which keeps nothing alive. */
     GK_VALUE_OBJECT,  /* A counted reference: see the runtime's retain and release. */
-    /* A C string. The library copies that of an operand or an argument. That of a load stays the
-     * host's, and must outlive the check, lookup or report that asked for it. */
+    /* A C string. The library copies text that it is given for a source or a guard. Text that a
+     * load returns stays the host's, and must outlive the check, lookup or report that asked for
+     * it. */
     GK_VALUE_TEXT,
 } gk_value_kind;
 
-/* Every byte is significant, so make values with the functions below. */
+/* Values are compared byte by byte, so make values with the functions below. */
 typedef struct gk_value {
     uint32_t kind; /* A gk_value_kind. */
     uint32_t tag;  /* The host's own, such as a type code. Zero unless the host sets it. */
