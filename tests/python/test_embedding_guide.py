@@ -25,5 +25,6 @@ def test_every_name_that_it_uses_is_public():
     headers = read_all("include", "*.h")
     rows = set(re.findall(r"X\((\w+),", headers))
     declared = set(name.findall(headers))
-    declared |= {prefix + row for prefix in ("GK_", "GK_FIELD_") for row in rows}
+    prefixes = ("GK_", "GK_FIELD_", "GK_EXPR_", "GK_DTYPE_")
+    declared |= {prefix + row for prefix in prefixes for row in rows}
     assert set(name.findall(GUIDE)) - declared == set()
