@@ -1,8 +1,10 @@
 from collections.abc import Callable
 from traceback import FrameSummary
-from typing import Any, NewType, Protocol, final
+from types import FunctionType, MethodType
+from typing import Any, NewType, Protocol, Self, final, overload
 
 Source = NewType("Source", object)
+Checkpoint = NewType("Checkpoint", object)
 Checks = NewType("Checks", object)
 Requirements = NewType("Requirements", object)
 
@@ -130,3 +132,90 @@ def limit_sigterm(seconds: int, /) -> None:
 
 def end_by_sigterm_in(seconds: int, /) -> None:
     """Move that deadline."""
+
+# For guardkit.jit. The scope of its checks is a call's bound arguments, given here as a tuple.
+
+def argument_source(index: int, name: str, /) -> Source: ...
+def root_source(value: object, name: str, /) -> Source:
+    """It knows `value` by its address, so the caller keeps that alive."""
+
+def expression_nodes(postfix: list[tuple[str, Any]], /) -> bytes:
+    """The array of gk_expr_node for pairs of an operation's name and its value."""
+
+def take_checkpoint(trace: Trace, /) -> Checkpoint: ...
+def restore_checkpoint(trace: Trace, checkpoint: Checkpoint, /) -> None: ...
+def diff_checkpoints(later: Checkpoint, earlier: Checkpoint, /) -> list[int]:
+    """The addresses of the guards that `later` has and `earlier` lacks."""
+
+def lower_guards(trace: Trace, /) -> Checks: ...
+def evaluate_checks(checks: Checks, arguments: tuple[Any, ...], /) -> bool:
+    """By the reference evaluator."""
+
+def bind_numpy(ndarray: type, /) -> None: ...
+def read_array(value: object, reader: int, element_bytes: int, /) -> tuple[Any, ...] | None:
+    """Code, dtype, sizes, strides and address, as in arrays/array.h; or None for another sort."""
+
+@final
+class ArrayPattern:
+    """The argument of an array guard."""
+
+    def __new__(
+        cls,
+        class_id: int,
+        reader: int,
+        describe: Callable[[Any], tuple[Any, ...]],
+        element_bytes: int,
+        code: tuple[int, int],
+        dtype: object,
+        dimensions: tuple[tuple[int, int, int], ...],
+        address: tuple[int, int, bool],
+        /,
+    ) -> ArrayPattern:
+        """A dimension is its size, its stride and the one that it encloses. `address` is a mask,
+        bits, and whether the masked address is to equal them."""
+
+@final
+class Entry:
+    """An entry of a Cache. Calling it, as a weak reference does, removes it."""
+
+    @property
+    def hits(self) -> int: ...
+    @property
+    def kept(self) -> Any:
+        """None once it has been removed."""
+    @property
+    def dead(self) -> object:
+        """What it was first called with."""
+    def __call__(self, reference: object, /) -> None: ...
+
+@final
+class Cache:
+    """A gk_cache."""
+
+    def __new__(cls, frame_id: int, limit: int, witnessed: bool, verified: bool, /) -> Cache: ...
+    @property
+    def additions(self) -> int:
+        """How many entries have ever been added."""
+    def find(self, arguments: tuple[Any, ...], /) -> Any:
+        """The target of the oldest entry whose guards hold, or None."""
+    def begin(self) -> str | None:
+        """A new compile id, or None at the limit."""
+    def add(
+        self, compile_id: str, checks: Checks, target: object, kept: object, watches: bool, /
+    ) -> Entry | None:
+        """None at the limit. `kept` lives for as long as the checks can run. `watches` says that
+        the entry will be the callback of weak references."""
+    def clear(self) -> None:
+        """Remove all entries, and those that have been begun."""
+
+class Dispatcher:
+    """Binds a call to the parameters of `signature` after the first `skipped`, and passes it on to
+    the target that `cache` finds, or else to what `on_miss` returns."""
+
+    def __init__(
+        self, cache: Cache, signature: FunctionType, skipped: int, on_miss: Callable[..., Any], /
+    ) -> None: ...
+    @overload
+    def __get__(self, instance: None, owner: type | None = None, /) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type | None = None, /) -> MethodType: ...

@@ -9,6 +9,7 @@
 #include "dynamo/ambient.h"
 #include "dynamo/strict.h"
 #include "dynamo/tensor_match.h"
+#include "jit/jit.h"
 #include "purity/pure_call.h"
 #include "reports/report.h"
 #include "reports/sigterm.h"
@@ -60,7 +61,7 @@ static PyModuleDef definition = {
 PyMODINIT_FUNC PyInit__guards(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module && !(add_cpython(module) && add_arrays() && add_reports(module) &&
-                    add_dynamo(module) && gkpy_keep_gil_off(module) == 0)) {
+                    gkpy_add_jit(module) && add_dynamo(module) && gkpy_keep_gil_off(module) == 0)) {
         Py_CLEAR(module);
     }
     return module;

@@ -1,0 +1,206 @@
+"""Guards a value by what it holds, part by part, so that a change in place is noticed too."""
+
+import collections
+import copy
+import dataclasses
+import enum
+import functools
+import operator
+import types
+from collections.abc import Callable
+from typing import Any
+
+from guardkit._reports.spelling import class_name, spell
+from guardkit.jit import _arrays
+from guardkit.jit._nodes import GuardSet, Node, expecting, fits_64_bits, mortal
+
+MOST_LEVELS = 100
+MOST_PARTS = 1_000_000
+
+_IMMUTABLE_TYPE = 1 << 8
+_TO_BYTES = operator.methodcaller("tobytes")
+_FIELDS: dict[type, tuple[str, ...]] = {
+    complex: ("real", "imag"),
+    range: ("start", "stop", "step"),
+    slice: ("start", "stop", "step"),
+    types.SimpleNamespace: ("__dict__",),
+}
+
+
+def require_identity(guards: GuardSet, node: Node) -> None:
+    """A bound method is made anew by each load, and stands for its function and its object."""
+    value = node.value
+    is_builtin_method = type(value) is types.BuiltinMethodType and not (
+        value.__self__ is None or isinstance(value.__self__, types.ModuleType)
+    )
+    if value is None or type(value) is bool:
+        guards.require_singleton(node)
+    elif type(value) is types.MethodType or is_builtin_method:
+        guards.require_type(node)
+        require_identity(guards, guards.attribute(node, "__self__"))
+        if is_builtin_method:
+            Constants(guards).require(guards.attribute(node, "__qualname__"))
+        else:
+            require_identity(guards, guards.attribute(node, "__func__"))
+    else:
+        guards.require_address(node, value)
+
+
+def is_frozen(value: object) -> bool:
+    """Whether it is a hashable value that is implemented in C, such as a dtype or a date."""
+    kind = type(value)
+    return bool(not mortal(kind) or kind.__flags__ & _IMMUTABLE_TYPE) and kind.__hash__ is not None
+
+
+def is_singular(value: object) -> bool:
+    """Whether its identity says all about it, whatever its == does."""
+    return issubclass(type(value), (type, enum.Enum, types.MethodType, types.BuiltinMethodType))
+
+
+def equals_only_itself(value: object) -> bool:
+    kind: Any = type(value)
+    return kind.__eq__ is object.__eq__ or is_singular(value)
+
+
+def _is_like(kind: Any, *bases: Any) -> bool:
+    return any(issubclass(kind, base) and kind.__eq__ is base.__eq__ for base in bases)
+
+
+def _compares_its_fields(kind: Any) -> bool:
+    """Whether it is a dataclass with the generated __eq__."""
+    code = getattr(kind.__eq__, "__code__", None)
+    return dataclasses.is_dataclass(kind) and code is not None and code.co_filename == "<string>"
+
+
+class Constants:
+    """Adds the guards of one value. A subclass decides otherwise about some of the parts."""
+
+    def __init__(self, guards: GuardSet) -> None:
+        self.guards = guards
+        self.path: list[int] = []  # The addresses of the value at hand and of those around it.
+        self._parts = 0
+
+    def require(self, node: Node) -> None:
+        self.expect_parts(node, 0)
+        self._parts += 1
+        if len(self.path) >= MOST_LEVELS:
+            name = node.name[:80]
+            raise ValueError(f"{name}... is nested more than {MOST_LEVELS} deep, or holds itself")
+        self.path.append(id(node.value))
+        self._require(node)
+        self.path.pop()
+
+    def expect_parts(self, node: Node, count: int) -> None:
+        if self._parts + count > MOST_PARTS:
+            raise ValueError(f"with {node.name}, there are more than {MOST_PARTS} values to guard")
+
+    def _require(self, node: Node) -> None:
+        guards, value = self.guards, node.value
+        kind = type(value)
+        if value is None or kind is bool:
+            guards.require_singleton(node)
+        elif kind is float or (kind is int and fits_64_bits(value)):
+            guards.require_number(node, node, expecting(None, spell(value)))
+        elif kind in (int, str, bytes):
+            self.equal(node, guards.shared(("constant", kind, value), lambda: value))
+        elif _is_like(kind, tuple, list):
+            self.sequence(node)
+        elif _is_like(kind, dict, collections.OrderedDict):
+            self.mapping(node)
+        elif _is_like(kind, set, frozenset):
+            self._members(node)
+        elif _arrays.is_instance(value, "numpy", "inexact"):  # Its == confuses zeros, and NaNs.
+            guards.require_type(node)
+            self.require(guards.result(node, _TO_BYTES, f"{node.name}.tobytes()"))
+        elif kind in _FIELDS:
+            self.fields(node, _FIELDS[kind])
+        elif _arrays.is_array(value):
+            self.array(node)
+        else:
+            self.other(node)
+
+    def name_of(self, container: Node, key: object) -> str:
+        return f"{container.name}[{spell(key)}]"
+
+    def equal(self, node: Node, expected: object) -> None:
+        ask = self.guards.shared(
+            ("equal", id(expected)), lambda: functools.partial(operator.eq, expected)
+        )
+        self.guards.require(node, "equals", (expected, ask), expecting(None, spell(expected)))
+
+    def sequence(self, node: Node) -> None:
+        guards = self.guards
+        base: Any = tuple if isinstance(node.value, tuple) else list
+        self.expect_parts(node, len(node.value))
+        guards.require_type(node)
+        for index in range(guards.require_length(node)):
+            read = functools.partial(_item_of, base.__getitem__, index)
+            name = self.name_of(node, index)
+            self.require(guards.step(node, f"{base.__name__}_item", (index,), name, read))
+
+    def mapping(self, node: Node) -> None:
+        """By position, for a front-end may depend on the order."""
+        guards, value = self.guards, node.value
+        self.expect_parts(node, len(value))
+        guards.require_type(node)
+        guards.require_length(node, "dict_length")
+        for index, pair in enumerate(list(dict.items(value))):
+            names = f"list({node.name})[{index}]", self.name_of(node, pair[0])
+            for part, kind in enumerate(("dict_key", "dict_value")):
+                read = functools.partial(_entry_of, index, part)
+                handle = guards.handle(node, kind, (index,), names[part])
+                self.require(guards.loaded(node, handle, names[part], read, pair[part]))
+        if isinstance(value, collections.OrderedDict):  # It keeps its order apart from the dict.
+            self.require(guards.result(node, tuple, f"tuple({node.name})"))
+
+    def _members(self, node: Node) -> None:
+        guards, value = self.guards, node.value
+        self.expect_parts(node, len(value))
+        guards.require_type(node)
+        if any(type(member) is not str for member in value):  # A set takes 1.0 or True for 1.
+            self.require(guards.result(node, tuple, f"tuple({node.name})"))
+            return
+        guards.require_length(node)
+        for member in sorted(value):
+            explain = expecting(f"member {spell(member)}", "present", lambda _: "absent")
+            guards.require(node, "set_contains", (member, 1), explain)
+
+    def fields(self, node: Node, names: tuple[str, ...]) -> None:
+        self.guards.require_type(node)
+        for name in names:
+            self.require(self.guards.attribute(node, name))
+
+    def array(self, node: Node) -> None:
+        raise TypeError(
+            f"{node.name} is an array, whose contents cannot be guarded: use array() or identity()"
+        )
+
+    def other(self, node: Node) -> None:
+        value = node.value
+        if equals_only_itself(value):
+            require_identity(self.guards, node)
+        elif _compares_its_fields(type(value)):
+            self.fields(node, tuple(field.name for field in dataclasses.fields(value)))
+        else:
+            self.equal(node, value if is_frozen(value) else _equal_copy(node))
+
+
+def _item_of(getitem: Callable[[Any, int], object], index: int, sequence: object) -> object:
+    return getitem(sequence, index)
+
+
+def _entry_of(index: int, part: int, table: dict[object, object]) -> object:
+    return list(dict.items(table))[index][part]
+
+
+def _equal_copy(node: Node) -> object:
+    problem = f"{node.name} is no constant, since a {class_name(type(node.value))}"
+    advice = "guard its parts, or its identity()"
+    try:
+        twin = copy.deepcopy(node.value)
+        is_equal = bool(twin == node.value)
+    except Exception as error:
+        raise TypeError(f"{problem} cannot be copied and compared: {advice}") from error
+    if not is_equal:
+        raise TypeError(f"{problem} does not equal its copy: {advice}")
+    return twin
