@@ -41,7 +41,7 @@ class Guard:
 class Checkpoint:
     """The guards of a trace at one moment. It may be restored any number of times."""
 
-    _guards: GuardSet = dataclasses.field(repr=False)
+    _owner: GuardSet = dataclasses.field(repr=False)
     _native: "_guards.Checkpoint" = dataclasses.field(repr=False)
 
 
@@ -137,7 +137,7 @@ class Trace:
     def _unwrap(self, checkpoint: Checkpoint) -> "_guards.Checkpoint":
         if not isinstance(checkpoint, Checkpoint):
             raise TypeError(f"a checkpoint is needed, not {spell(checkpoint)}")
-        if checkpoint._guards is not self._guards:
+        if checkpoint._owner is not self._guards:
             raise ValueError("the checkpoint is of another trace")
         return checkpoint._native
 
