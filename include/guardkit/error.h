@@ -12,6 +12,7 @@
  *   the error is a GK_ERR_HOST that names it.
  * - A struct that the host fills in begins with its own size. It grows at the end, and the
  *   library reads the members that it lacks as zero.
+ * - A struct without a size member is frozen: no later release changes its layout.
  */
 #ifndef GUARDKIT_ERROR_H
 #define GUARDKIT_ERROR_H
