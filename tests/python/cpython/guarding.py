@@ -1,5 +1,7 @@
 """Guards on paths into Python objects, made without PyTorch."""
 
+import sys
+
 from guardkit import _cpython, _guards
 
 WARM_CHECKS = 4
@@ -30,3 +32,14 @@ def is_witnessed(checker, it):
     assert all(checker(it) for _ in range(WARM_CHECKS))
     hits, runs, _ = _guards.totals()
     return checker(it) and _guards.totals()[:2] == (hits + 1, runs)
+
+
+def calls_of(function, checker, it):
+    """How often a check, which must pass, runs the code of `function`."""
+    codes = []
+    sys.setprofile(lambda frame, event, _: event == "call" and codes.append(frame.f_code))
+    try:
+        assert checker(it)
+    finally:
+        sys.setprofile(None)
+    return codes.count(function.__code__)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from guarding import WARM_CHECKS, checker_of, is_witnessed, trace_of, trace_of_value
+from guarding import WARM_CHECKS, calls_of, checker_of, is_witnessed, trace_of, trace_of_value
 
 SYMBOLS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod, "/": operator.truediv}
 INTEGERS = [0, True, -1, 7, -7, 2**31 + 1, -(2**40), 2**53, 2**53 + 1, 2**63 - 1, -(2**63)]
@@ -20,17 +20,6 @@ def holder_of(expression, **attributes):
     return it
 
 
-def calls_of(function, action):
-    """How often `action` runs the code of `function`."""
-    codes = []
-    sys.setprofile(lambda frame, event, _: event == "call" and codes.append(frame.f_code))
-    try:
-        action()
-    finally:
-        sys.setprofile(None)
-    return codes.count(function.__code__)
-
-
 @pytest.mark.parametrize("symbol", SYMBOLS)
 def test_integer_arithmetic_gives_what_python_gives(symbol):
     for a, b in itertools.product(INTEGERS, filter(None, INTEGERS)):
@@ -40,7 +29,7 @@ def test_integer_arithmetic_gives_what_python_gives(symbol):
         assert all(checker(it) for _ in range(WARM_CHECKS))
         is_in_reach = abs(expected) < 2**63 and (symbol != "/" or max(abs(a), abs(b)) <= 2**53)
         if is_in_reach and (a, b) != (-(2**63), -1):
-            assert calls_of(type(it).result.fget, lambda c=checker, it=it: c(it)) == 0, (a, b)
+            assert calls_of(type(it).result.fget, checker, it) == 0, (a, b)
 
 
 @pytest.mark.parametrize("symbol", SYMBOLS)
