@@ -19,7 +19,7 @@ typedef struct ring {
     uint64_t written;
     uint64_t run;         /* Where the latest run starts. */
     atomic_bool run_open; /* Its marker is still the last thing in the socket. */
-    pthread_mutex_t lock; /* Nobody waits for anything while holding it. */
+    pthread_mutex_t lock; /* Nobody waits for a socket while holding it. */
 } ring;
 _Static_assert(sizeof(ring) <= RECORDS_OFFSET, "the records follow the ring's state");
 

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 enum {
     ATOMIC_BYTES = 32000, /* Linux queues a write of this size whole or not at all. */
@@ -15,6 +16,25 @@ enum {
     /* Linux charges a larger message less than twice its size, so the socket holds it well. */
     SMALL_MESSAGE_BYTES = 4096,
 };
+
+/* Linux refuses descriptors while the user has more in flight than the sender's soft limit on open
+ * files. A few full channels reach the usual 1,024, and would then starve all others. So for a
+ * write that was refused, and only while it lasts, the soft limit is raised to the hard one. */
+static ssize_t send_up_to_hard_limit(int socket, const struct msghdr *header) {
+    ssize_t sent = -1;
+    int cause = ETOOMANYREFS;
+    struct rlimit limit;
+    gk_sharing_lock();
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max &&
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0) {
+        sent = sendmsg(socket, header, MSG_DONTWAIT | MSG_NOSIGNAL);
+        cause = errno == EAGAIN ? cause : errno;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    gk_sharing_unlock();
+    errno = cause;
+    return sent;
+}
 
 static ssize_t send_once(int socket, gk_message_parts piece, int flags) {
     gk_batch_buffer room;
@@ -29,7 +49,8 @@ static ssize_t send_once(int socket, gk_message_parts piece, int flags) {
             .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
         memcpy(room.bytes + CMSG_LEN(0), piece.descriptors, size);
     }
-    return sendmsg(socket, &header, flags | MSG_NOSIGNAL);
+    ssize_t sent = sendmsg(socket, &header, flags | MSG_NOSIGNAL);
+    return sent < 0 && errno == ETOOMANYREFS ? send_up_to_hard_limit(socket, &header) : sent;
 }
 
 /* The system limits what a user has in flight, descriptors above all. */

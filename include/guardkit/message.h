@@ -108,7 +108,8 @@ GK_API const gk_item *gk_message_item(const gk_message *message, size_t index);
 typedef bool (*gk_resume_fn)(void *context);
 
 /* These three use a blocking AF_UNIX stream socket, with one sender and one receiver at a time. A
- * closed peer gives GK_ERR_STATE and no SIGPIPE. */
+ * closed peer gives GK_ERR_STATE and no SIGPIPE. If unread messages hold more descriptors than the
+ * soft RLIMIT_NOFILE, a send raises that to the hard limit for the length of one write. */
 GK_API GK_NODISCARD gk_status gk_message_send(gk_message *message, int socket, gk_resume_fn resume,
                                               void *context, gk_error *err);
 

@@ -82,6 +82,19 @@ def test_a_queues_backlog_needs_few_descriptors():
 
 
 @isolated
+def test_full_channels_do_not_starve_another():
+    drop_privileges()
+    limit_descriptors(256)
+    queues = [FORK.SimpleQueue() for _ in range(3)]
+    for queue in queues:
+        for i in range(150):
+            queue.put(torch.tensor(i))
+    assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == 256
+    for queue in reversed(queues):
+        assert [int(queue.get()) for _ in range(150)] == list(range(150))
+
+
+@isolated
 def test_10000_batches_stay_alive_with_256_descriptors():
     limit_descriptors(256)
     kept = list(DataLoader(torch.arange(20_000), 2, num_workers=2, multiprocessing_context=FORK))
