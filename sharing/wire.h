@@ -1,5 +1,5 @@
-/* The bytes of a message, as docs/sharing.md describes them: a header, then records. All numbers
- * are 64-bit words in the machine's order, and no struct here has padding. */
+/* The bytes of a message, as docs/message-format.md describes them: a header, then records. All
+ * numbers are 64-bit words in the machine's order, and no struct here has padding. */
 #ifndef GK_SHARING_WIRE_H
 #define GK_SHARING_WIRE_H
 

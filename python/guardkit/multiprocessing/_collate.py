@@ -44,7 +44,7 @@ def _collate_into_pool(stock: Function) -> Function:
                     return stacked
             elif type(first) is torch.Tensor and first.is_cpu and not first.is_quantized:
                 storage = _storage.allocate(nbytes, zeros=False)  # stack() overwrites all of it.
-                out = first.new_empty(0).set_(storage, 0, (len(batch), *first.shape))
+                out = first.new_empty(0).set_(storage).resize_(len(batch), *first.shape)
                 return torch.stack(batch, out=out)
         return stock(batch, collate_fn_map=collate_fn_map)
 

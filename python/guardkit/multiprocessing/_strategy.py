@@ -31,7 +31,7 @@ def set_sharing_strategy(new_strategy: str) -> None:
         raise ValueError(f"the sharing strategy is one of {sorted(_CODES)}, not {new_strategy!r}")
     needs_manager = _CODES[new_strategy] == _sharing.SHARE_NAME and not _manager
     restore(_CODES[new_strategy], _start_manager() if needs_manager else _manager)
-    torch.multiprocessing.set_sharing_strategy(new_strategy)  # type: ignore[no-untyped-call]
+    torch.multiprocessing.set_sharing_strategy(new_strategy)
 
 
 def _start_manager() -> bytes:
@@ -59,4 +59,4 @@ def restore(new_code: int, manager: bytes) -> None:
         _sharing.set_manager(manager)
     code, _manager = new_code, manager
     if code == _sharing.SHARE_NAME:  # The default must not undo a choice made through PyTorch.
-        torch.multiprocessing.set_sharing_strategy("file_system")  # type: ignore[no-untyped-call]
+        torch.multiprocessing.set_sharing_strategy("file_system")

@@ -11,7 +11,6 @@ from guardkit import replicate
 from replication_support import (
     TWICE,
     holding,
-    needs_gpu,
 )
 
 pytestmark = pytest.mark.usefixtures("seeded")

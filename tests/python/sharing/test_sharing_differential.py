@@ -1,7 +1,7 @@
 """Random programs give the same values over guardkit's channels as over PyTorch's.
 
 A program is a list of steps, each for one of a few processes, the actors. One step runs at a time,
-so the answers do not depend on timing. As far as a program gets on PyTorch, it must get on guardkit.
+so the answers do not depend on timing. On guardkit, a program must get as far as on PyTorch.
 SHARING_PROGRAMS sets how many are run for each strategy.
 """
 
