@@ -33,6 +33,7 @@ typedef enum style {
     NESTED_TAG,
     UNDER_A_TAG, /* Two pointers away, and no tag itself. */
     PREDICATE_UNDER_A_TAG,
+    HOST_LOAD_UNDER_A_TAG, /* No word of a witness then shows that the key has changed. */
     TWO_TAGS,       /* One is a pointer, which may be followed only once the other has passed. */
     TAGGED_POINTER, /* No tag: an expression on the base itself. */
     STYLE_COUNT,
@@ -58,6 +59,17 @@ static gk_guard *new_is_key(gk_source *source) {
     gk_guard *guard = NULL;
     ASSERT_OK(gk_guard_predicate(&is_key, &source, 1, NULL, 0, &guard, NULL));
     return guard;
+}
+
+static gk_verdict load_key(const gk_step *step, gk_value base, gk_value *out, gk_error *err) {
+    (void)step, (void)err;
+    *out = gk_value_int(((const descriptor *)base.as.pointer)->key);
+    return GK_PASS;
+}
+
+static gk_source *key_by_host(gk_source *base) {
+    static const gk_source_type type = {.size = sizeof type, .name = "key", .load = load_key};
+    return rig_source((gk_source_spec){.type = &type, .base = base, .name = "{}.key"});
 }
 
 static gk_guard *new_same(gk_source *a, gk_source *b, bool swaps) {
@@ -99,6 +111,8 @@ static gk_guard *new_validity(world *w, gk_source *base, style how, size_t other
         return new_identical(INTEGER(POINTER(base, type, tag), own.key, tag), gk_value_int(KEY));
     case UNDER_A_TAG:
         return new_identical(deep_key, gk_value_int(KEY));
+    case HOST_LOAD_UNDER_A_TAG:
+        return new_identical(key_by_host(gk_source_base(deep_key)), gk_value_int(KEY));
     case PREDICATE_UNDER_A_TAG:
         return new_is_key(deep_key);
     default:
