@@ -14,9 +14,9 @@ GKPY_LOAD(load_grad) {
     return gkpy_loaded(grad, out);
 }
 
-/* The operand of the next two is a dict of TensorBase's own size(), stride() and storage_offset().
- * They give a pointer to the tensor, if its fields are what those names would return. One to its
- * TensorImpl could dangle, as Python code may swap that before a dimension is read. */
+/* The accessor "impl" comes before "size", "stride" and "storage_offset". Its operand is a dict of
+ * TensorBase's methods of those names. It gives a pointer to the tensor unless they are overridden.
+ * It does not give the TensorImpl, which Python code may swap before a dimension is read. */
 
 static bool class_keeps_methods(PyTypeObject *type, PyObject *methods) {
     static unsigned int approved_tag;

@@ -36,7 +36,7 @@ bool gkpy_prove_requires_grad(gk_recorder *recorder, gkpy_impl impl, bool expect
     if (*flag || prove_bits(recorder, gkpy_field_at(meta, layout->grad_fn), UINT64_MAX)) {
         return expected;
     }
-    /* A view would go on to ask its base. */
+    /* A view also requires grad if its base does, so only other tensors are proved not to. */
     return prove_bits(recorder, gkpy_field_at(meta, 0), UINT64_MAX) == layout->plain_autograd &&
            !expected;
 }

@@ -14,7 +14,8 @@ static inline const uint64_t *gkpy_field_at(const char *base, uint64_t offset) {
 
 #define GKPY_IMPL_FIELD(impl, name) gkpy_field_at(impl, gkpy_torch.layout.name)
 
-/* The TensorImpl of an instance of TensorBase, or NULL unless its fields are the truth. */
+/* The TensorImpl of an instance of TensorBase, or NULL where a subclass or Python code may
+ * override what its fields say. */
 static inline gkpy_impl gkpy_plain_impl(PyObject *tensor) {
     gkpy_impl impl = *(const gkpy_impl *)((const char *)tensor + gkpy_torch.layout.impl);
     bool is_plain = impl && !(*GKPY_IMPL_FIELD(impl, traits) & gkpy_torch.layout.custom_mask) &&
@@ -39,7 +40,7 @@ static inline gkpy_shape gkpy_shape_of(gkpy_impl impl) {
     return (gkpy_shape){rank, sizes, sizes + rank};
 }
 
-/* The tensor keeps its class and its TensorImpl, whose fields stay the truth; or NULL. */
+/* The tensor keeps its class and its TensorImpl, and nothing overrides its fields; or NULL. */
 gkpy_impl gkpy_prove_plain_impl(gk_recorder *recorder, PyObject *tensor);
 
 /* The rank stays, and the sizes and strides stay where they are. */

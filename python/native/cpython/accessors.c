@@ -165,7 +165,7 @@ GKPY_PROVE_LOAD(prove_type_dict) {
     if (!prove_is_type(recorder, gkpy_object(base))) {
         return false;
     }
-    /* A built-in type, which is never freed, keeps its dict elsewhere. */
+    /* A built-in type may have no tp_dict, but then its dict is never replaced or freed. */
     gkpy_prove_fixed_field(recorder, gkpy_object(base), &type->tp_dict);
     PyObject *dict = PyType_GetDict(type);
     Py_XDECREF(dict);
@@ -225,7 +225,8 @@ FUNCTION_FIELD(kwdefaults)
 
 /* ---- The rest ---- */
 
-/* This has no proof: a reference goes on pointing at a dying object for a while. */
+/* The target of a weak reference. It has no proof, because the reference counts as dead before its
+ * pointer is cleared. */
 GKPY_LOAD(load_referent) {
     PyObject *target = NULL;
     if (!PyWeakref_Check(gkpy_object(base)) || PyWeakref_GetRef(gkpy_object(base), &target) < 0) {

@@ -67,8 +67,8 @@ static gkpy_finding prove_dict_pointer(gk_recorder *recorder, PyObject *object, 
     if (!type->tp_dictoffset && !PyType_HasFeature(type, Py_TPFLAGS_MANAGED_DICT)) {
         return GKPY_ABSENT;
     }
-    /* This gives attributes that are stored inline a dict, which is what can be watched. A dict
-     * after a variable part has no fixed place. */
+    /* A negative offset counts from the end of an object of variable size, so it is no fixed place.
+     * _PyObject_GetDictPtr() makes a dict for inline attributes, whose changes can then be seen. */
     bool is_movable = type->tp_dictoffset < 0 && !PyType_HasFeature(type, Py_TPFLAGS_MANAGED_DICT);
     PyObject **field = is_movable ? NULL : _PyObject_GetDictPtr(object);
     if (!field) {
@@ -152,7 +152,8 @@ static gkpy_finding prove_getter(gk_recorder *recorder, PyGetSetDescrObject *des
     return GKPY_UNKNOWN;
 }
 
-/* Reading co_lnotab warns, and the names that start otherwise show the specialized bytecode. */
+/* Whether the descriptor reads a part of a code object that never changes: any co_ attribute but
+ * co_lnotab, which warns. _co_code_adaptive changes as the code is specialized. */
 static bool is_fixed_part_of_code(PyObject *descriptor) {
     if (!(Py_IS_TYPE(descriptor, &PyMemberDescr_Type) ||
           Py_IS_TYPE(descriptor, &PyGetSetDescr_Type)) ||
@@ -169,7 +170,7 @@ static PyObject *prove_own_attribute(gk_recorder *recorder, PyObject *descriptor
     return gkpy_prove_attribute(recorder, descriptor, name, &value) == GKPY_FOUND ? value : NULL;
 }
 
-/* The descriptor, which is the same one, does not tell its index. So all the items are proved. */
+/* A field of a named tuple. Its descriptor keeps the index private, so all the items are proved. */
 static gkpy_finding prove_tuple_field(gk_recorder *recorder, PyObject *descriptor, PyObject *tuple,
                                       PyObject **out) {
     Py_ssize_t size = PyTuple_Check(tuple) ? gkpy_prove_size(recorder, tuple) : -1;

@@ -25,7 +25,7 @@ PyObject *gkpy_prove_instance_dict(gk_recorder *recorder, PyObject *object);
 /* The tp_getattro slot that `method` wraps, such as object.__getattribute__; or NULL. */
 getattrofunc gkpy_wrapped_lookup(PyObject *method);
 
-/* Whether `lookup(object, name)` surely runs no Python code. */
+/* Whether `lookup(object, name)` surely runs no Python code, so that a load needs no bracket. */
 bool gkpy_lookup_is_quiet(getattrofunc lookup, PyObject *object, PyObject *name);
 
 #endif

@@ -55,7 +55,7 @@ static int on_event(PyDict_WatchEvent event, PyObject *dict, PyObject *key, PyOb
     return 0;
 }
 
-/* Before 3.13.13, and in 3.14.0, clear() of a split dict sets its size to 0 and then drops the
+/* In early releases of 3.13 and 3.14, clear() of a split dict sets its size to 0 and then drops the
  * values one by one, silently (CPython's gh-130555). The values have a count of their own, in
  * their second byte, which is reset last. So the two differ meanwhile, whatever is added. */
 static bool is_half_cleared(PyObject *dict) {

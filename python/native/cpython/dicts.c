@@ -40,7 +40,8 @@ bool gkpy_dict_entry(PyObject *dict, Py_ssize_t index, PyObject **key, PyObject 
     return true;
 }
 
-/* Whether comparing `key` with a scalar or with an object that is only itself runs no code. */
+/* A stored key is "plain" if a lookup that compares it runs no Python code. What is looked up is a
+ * scalar, or an object that compares by identity. */
 static bool compares_plainly(PyObject *key) {
     richcmpfunc compare = Py_TYPE(key)->tp_richcompare;
     return PyUnicode_CheckExact(key) || !compare || compare == PyBaseObject_Type.tp_richcompare ||
@@ -50,7 +51,8 @@ static bool compares_plainly(PyObject *key) {
            (compare == PyBytes_Type.tp_richcompare && !gkpy_host.warns_of_bytes);
 }
 
-/* Whether `key` may hash as a name does, and its class may yet be given an __eq__. */
+/* Whether `key` could come to equal a name: it has a hash of its own, and its class can still be
+ * given an __eq__. */
 static bool may_turn_equal(PyObject *key) {
     return !PyType_HasFeature(Py_TYPE(key), Py_TPFLAGS_IMMUTABLETYPE) &&
            Py_TYPE(key)->tp_hash != PyBaseObject_Type.tp_hash;

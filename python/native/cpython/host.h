@@ -19,10 +19,10 @@ typedef struct gkpy_thread_hooks {
 } gkpy_thread_hooks;
 
 typedef struct gkpy_host_state {
-    /* Rises at the start of each check, and whenever Python code may have run. What is learnt
-     * about mutable objects stays true for as long as this is unchanged. */
+    /* A counter that rises at the start of each check, and whenever Python code may have run. While
+     * it stands still, no Python object has changed. */
     uint64_t effects;
-    pthread_t thread; /* The last to have noted effects. */
+    pthread_t thread; /* The one that last raised that counter. */
     gkpy_thread_hooks thread_hooks;
     gk_runtime *runtime; /* Never destroyed: entries outlive modules at exit. */
     gk_watches *watches; /* NULL until watch_dicts() has been called. */
@@ -48,8 +48,9 @@ void gkpy_leave_user_code(int entered);
 /* Note that Python code has run, or that another thread may have. */
 void gkpy_note_effects(void);
 
-/* Call after a lookup that was expected to run no Python code. The __eq__ of a colliding key, or a
- * warning, may have let another thread check meanwhile, and leave its state behind. */
+/* Call after a lookup that was expected to run no Python code. It still may, in the __eq__ of a
+ * colliding key or in a warning. If another thread checked guards meanwhile, the copy of the
+ * per-thread state is that thread's, and this makes it ours again. */
 static inline void gkpy_resume_thread(void) {
     if (!pthread_equal(gkpy_host.thread, pthread_self())) {
         gkpy_note_effects();

@@ -1,5 +1,6 @@
 /* Guards on one Python object. Where an argument is called `ask`, it is the same guard as a Python
- * callable, which decides the cases that the C code does not know. */
+ * callable, which decides the cases that the C code does not know. A comment in parentheses lists
+ * a guard's arguments. */
 #include "leaves.h"
 
 #include "attributes.h"
@@ -149,7 +150,7 @@ GKPY_PROVE_TEST(prove_dict_length) {
            test_dict_length(test, values, NULL) == GK_PASS;
 }
 
-/* (key, whether it is to be there). Nothing is in what is not a container of the right sort. */
+/* (key, whether it is to be there). An object of the wrong type counts as an empty container. */
 static gk_verdict test_membership(const gk_test *test, objobjproc contains, PyObject *container) {
     PyObject *key = gkpy_object(test->args[0]);
     int found = 0;

@@ -17,7 +17,8 @@ static void note(gk_recorder *recorder, PyObject *owner, const void *field, size
 }
 
 void gkpy_prove_type(gk_recorder *recorder, PyObject *object) {
-    /* Of the instances of immutable types, only modules allow __class__ to be assigned. */
+    /* An instance of an immutable type cannot be given another class, unless it is a module. So
+     * it needs no word if it is known to be the same object. */
     if (PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_IMMUTABLETYPE) && !PyModule_Check(object)) {
         if (gk_recorder_standing(recorder, object) != GK_STANDING_ADDRESS ||
             (PyDict_Check(object) && gkpy_note_life(recorder, object))) {
@@ -120,7 +121,7 @@ PyObject *gkpy_prove_fixed_field(gk_recorder *recorder, PyObject *owner, PyObjec
 
 Py_ssize_t gkpy_prove_size(gk_recorder *recorder, PyObject *sequence) {
     bool is_list = PyList_Check(sequence);
-    /* A class that was freed may have left its address to one of another layout. */
+    /* The class is proved too: a new one, of another layout, may get the address of a freed one. */
     if (!(is_list || PyTuple_Check(sequence)) || !gkpy_prove_behaviour(recorder, sequence)) {
         return -1;
     }

@@ -1,8 +1,12 @@
-/* The steps of which proofs about Python objects are made. None of them runs Python code.
+/* The steps of which proofs about Python objects are made. A step reads something, and notes with
+ * the recorder what has to stay unchanged for the answer to hold. Its comment says what stays so.
+ * None of them runs Python code.
  *
- * A proof may be handed an object of which the witness knows only the address. So it starts with
- * gkpy_prove_type(), before it notes any other part of the object's memory. Results are borrowed,
- * and stay alive until the recording ends.
+ * An object is "pinned" once the notes so far prove that a later check finds this very object. Of
+ * any other, only the address is known, and another object may come to lie there. So a proof calls
+ * gkpy_prove_type() before it notes any other part of an object's memory. A "temporary" is an
+ * object that the proof itself has made. Results are borrowed, and stay alive until the recording
+ * ends.
  */
 #ifndef GKPY_PROOF_H
 #define GKPY_PROOF_H
@@ -19,10 +23,10 @@ static inline bool gkpy_is_temporary(const gk_recorder *recorder, const void *ob
     return gk_recorder_standing(recorder, object) == GK_STANDING_TEMPORARY;
 }
 
-/* The object's type stays the one at that address. */
+/* The object's pointer to its type stays as it is. */
 void gkpy_prove_type(gk_recorder *recorder, PyObject *object);
 
-/* `type` keeps its slots, its bases and the attributes that lookups find. These are pinned. */
+/* `type` keeps its slots and its bases, and lookups in it keep finding the same objects. */
 bool gkpy_prove_class(gk_recorder *recorder, PyTypeObject *type);
 
 /* Both of the above, for an object and its type. */

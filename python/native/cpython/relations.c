@@ -1,4 +1,4 @@
-/* Guards that span sources. A guard's first source is its own, and the rest are its others. */
+/* Guards that span sources. The first is gk_guard_source(), and the rest are gk_guard_others(). */
 #include "leaves.h"
 
 typedef gk_status (*lowering)(gk_builder *builder, gk_guard *guard, gk_source *const *sources,
@@ -67,7 +67,8 @@ GKPY_TEST(test_related) {
     return verdict;
 }
 
-/* (the clause in Python, its nodes as bytes). The last source is the scope, for the former. */
+/* (the expression as a Python function, its nodes as bytes). The function decides where the nodes
+ * cannot. It is given the scope, which is the last source. */
 CREATE(expression) {
     const gk_value *args = gk_guard_args(guard, NULL);
     PyObject *nodes = gkpy_object(args[1]);

@@ -19,7 +19,7 @@ enum { START_OF_CALL = PRECALL, COMPARISON_SHIFT = 0 };
 enum { START_OF_CALL = CALL, COMPARISON_SHIFT = PY_VERSION_HEX < 0x030D0000 ? 4 : 5 };
 #endif
 
-/* For one proof with all that it calls. */
+/* The limits of one proof, with all that it calls. */
 enum { MAX_NESTING = 12, MAX_STEPS = 1 << 17 };
 static int nesting;
 static uint64_t last_step;
@@ -52,7 +52,7 @@ static bool add_no_self(gkpy_frame *at, bool wanted) {
     return true;
 }
 
-/* What belongs to the code is pinned with it. */
+/* A constant or a name of the code. The code has been proved to be the same, so this is too. */
 static PyObject *from_code(gkpy_frame *at, PyObject *tuple, unsigned index) {
     gk_recorder_pin(at->recorder, PyTuple_GET_ITEM(tuple, index));
     return PyTuple_GET_ITEM(tuple, index);
@@ -108,7 +108,7 @@ static bool load_super_attribute(gkpy_frame *at, unsigned name_index, bool is_me
 }
 
 /* The callable, if the next instruction calls it with the value that is about to be pushed. */
-static PyObject *next_taker(const gkpy_frame *at) {
+static PyObject *next_callee(const gkpy_frame *at) {
     bool is_call =
         at->next[0] == START_OF_CALL && at->next[1] == 1 && !(at->top[-2] && at->top[-1]);
     return !is_call ? NULL : at->top[-2] ? at->top[-2] : at->top[-1];
@@ -123,13 +123,13 @@ static bool is_generator_expression(const gkpy_frame *at, PyObject *function) {
            PyUnicode_CompareWithASCIIString(code->co_name, "<genexpr>") == 0;
 }
 
-/* It is run to its end at once. That makes no difference to a builtin that only takes its items,
- * provided that none of them raises. */
+/* Run a generator expression to its end at once, into a list. That gives the same result where it
+ * is passed straight to a builtin such as any() or sum(), and none of its items raises. */
 static bool generate(gkpy_frame *at, PyObject *function, PyObject *iterator) {
-    PyObject *taker = next_taker(at);
+    PyObject *callee = next_callee(at);
     gkpy_frame inner = {.recorder = at->recorder, .function = (PyFunctionObject *)function};
     inner.yielded = gkpy_make_sequence(at->recorder, &PyList_Type, NULL, 0);
-    return taker && gkpy_only_takes_items(taker) && inner.yielded &&
+    return callee && gkpy_only_takes_items(callee) && inner.yielded &&
            run(&inner, &iterator, 1) == GKPY_FOUND &&
            gkpy_push(at, gkpy_prove_iterator(at->recorder, inner.yielded));
 }

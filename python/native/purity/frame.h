@@ -1,5 +1,6 @@
-/* A frame of the interpreter that proves Python functions pure. Each version's opcodes and stack
- * effects were checked against its own, so a later one gets no interpreter. */
+/* A frame of the interpreter that proves Python functions pure. Opcodes change their meaning
+ * between versions of CPython, so one that is newer than those it was written for gets no
+ * interpreter. */
 #ifndef GKPY_FRAME_H
 #define GKPY_FRAME_H
 
@@ -26,7 +27,7 @@ static inline PyObject *gkpy_pop(gkpy_frame *at) {
     return *--at->top;
 }
 
-/* False for NULL, which is what a proof gives that has failed. */
+/* Returns false for NULL, the result of a failed proof, which stops the frame. */
 static inline bool gkpy_push(gkpy_frame *at, PyObject *value) {
     *at->top++ = value;
     return value;

@@ -42,8 +42,8 @@ static bool swap(gkpy_frame *at, unsigned depth) {
     return true;
 }
 
-/* A cell is filled once, by the frame that made it. So a generator that is run ahead of its time
- * reads what it would have, and one that is run further than it would be leaves no trace. */
+/* Only the frame that made a cell may store into it, and only once. Generator expressions are run
+ * early and to their end, which must change neither what they read nor what others do. */
 static bool fill_cell(gkpy_frame *at, unsigned slot) {
     PyObject *cell = at->slots[slot];
     bool is_own = (int)slot < at->code->co_nlocalsplus - at->code->co_nfreevars;
@@ -96,8 +96,8 @@ static bool step_by_version(gkpy_frame *at, int opcode, unsigned arg) {
     case SET_FUNCTION_ATTRIBUTE:
         return enclose(at, gkpy_pop(at), arg);
 #if PY_VERSION_HEX >= 0x030E0000
-    /* These are tuple, all and any, which are inlined unless the name has come to mean something
-     * else. The plain call beside that does the same, so it is the one to be followed. */
+    /* 3.14 compares the names tuple, all and any with these constants, and takes an inlined loop
+     * if they match and a plain call if not. Both do the same, so this makes it take the call. */
     case LOAD_COMMON_CONSTANT: {
         static struct { PyObject_HEAD } something_else = {PyObject_HEAD_INIT(&PyBaseObject_Type)};
         return 2 <= arg && arg <= 4 && gkpy_push(at, (PyObject *)&something_else);

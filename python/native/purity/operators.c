@@ -30,7 +30,7 @@ PyObject *gkpy_prove_truth(gk_recorder *recorder, PyObject *object) {
 }
 
 PyObject *gkpy_prove_identity(gk_recorder *recorder, PyObject *a, PyObject *b) {
-    /* CPython need not make a temporary just as the proof did. */
+    /* Where the proof made a new object, CPython may reuse one, so its identity is unknown. */
     bool is_incidental = gkpy_is_temporary(recorder, a) || gkpy_is_temporary(recorder, b);
     return is_incidental && b != Py_None ? NULL : as_bool(a == b);
 }

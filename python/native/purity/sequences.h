@@ -24,7 +24,7 @@ bool gkpy_append(PyObject *list, PyObject *item);
 /* list(iterable), of a list, a tuple or an iterator from below. */
 PyObject *gkpy_prove_items(gk_recorder *recorder, PyObject *iterable);
 
-/* An iterator over those items. It stands for others, so the code under proof must not see it. */
+/* An iterator over those items. It is a list's even for a tuple, so it may only be iterated. */
 PyObject *gkpy_prove_iterator(gk_recorder *recorder, PyObject *iterable);
 
 /* Borrow the next item of such an iterator, or NULL at its end. */
