@@ -11,6 +11,9 @@ from guardkit import _guards
 
 _WARM_CHECKS = 4
 
+own_totals = [0, 0, 0]
+"""The part of _guards.totals() that self-tests have added."""
+
 
 class SelfTestError(RuntimeError):
     pass
@@ -77,10 +80,14 @@ def run_until_failure(*tests: Callable[[], None]) -> dict[str, str | None]:
     outcomes: dict[str, str | None] = {}
     for test in tests:
         name = test.__name__.strip("_").replace("_", " ")
+        before = _guards.totals()
         try:
             test()
         except Exception as error:
             return {**outcomes, name: f"the self-test of {name} failed: {error}"}
+        finally:
+            for index, count in enumerate(_guards.totals()):
+                own_totals[index] += count - before[index]
         outcomes[name] = None
     return outcomes
 

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import operator
 import threading
 from typing import Any
 
@@ -23,7 +22,11 @@ class Results:
 
     plan: dict[str, str | None]
     witness: dict[str, str | None]
-    totals: tuple[int, int, int]  # What the tests themselves added to the statistics.
+
+    @property
+    def totals(self) -> list[int]:
+        """What the tests themselves added to the statistics."""
+        return _cpython.own_totals
 
     @property
     def plan_obstacle(self) -> str | None:
@@ -109,11 +112,9 @@ def _thread_state() -> None:
 
 
 def _run_all() -> Results:
-    before = _guards.totals()
     plan = _cpython.run_until_failure(_versions, _tensor_fields, _thread_state)
     witness = {} if any(plan.values()) else _cpython.witness_outcomes()
-    hits, runs, misses = map(operator.sub, _guards.totals(), before)
-    return Results(plan, witness, (hits, runs, misses))
+    return Results(plan, witness)
 
 
 @functools.cache

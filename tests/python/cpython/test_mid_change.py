@@ -12,6 +12,7 @@ import threading
 import types
 
 import pytest
+
 from guarding import WARM_CHECKS, checker_of, is_witnessed, trace_of, trace_of_value
 
 NAMES = ("before", "scale", "after")

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from guarding import WARM_CHECKS, calls_of, checker_of, is_witnessed, trace_of, trace_of_value
 
 SYMBOLS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod, "/": operator.truediv}
