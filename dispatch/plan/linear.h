@@ -1,16 +1,18 @@
 /* Nearly every shape guard compares two sums of at most two sizes, such as `stride == 16 * size`.
- * Those are folded to one range test, which reads nothing but its operands. */
+ * A kernel's guards also compare a remainder, as in `size % 16 == 0`. Those are folded to one range
+ * test, which reads nothing but its operands. */
 #ifndef GK_DISPATCH_PLAN_LINEAR_H
 #define GK_DISPATCH_PLAN_LINEAR_H
 
 #include "guards/check.h"
 
-/* low <= factors[0] * x + factors[1] * y <= high, or the opposite. */
+/* low <= ((factors[0] * x + factors[1] * y) & mask) <= high, or the opposite. */
 typedef struct gk_linear {
     int64_t low;
     int64_t high;
     int32_t factors[2];
     uint32_t slots[2];
+    int32_t mask;
     bool is_negated;
     bool is_valid;
 } gk_linear;
@@ -36,7 +38,8 @@ static inline bool gk_linear_holds(const gk_linear *linear, const gk_value *slot
         (x->as.bits | y->as.bits) > INT32_MAX) {
         return false;
     }
-    int64_t sum = linear->factors[0] * x->as.integer + linear->factors[1] * y->as.integer;
+    int64_t sum =
+        (linear->factors[0] * x->as.integer + linear->factors[1] * y->as.integer) & linear->mask;
     return (linear->low <= sum && sum <= linear->high) != linear->is_negated;
 }
 
