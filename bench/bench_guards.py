@@ -1,6 +1,7 @@
 """Guard cost under torch.compile: stock Dynamo's divided by guardkit's, beside the targets.
 
-A row "strict" divides the cost of strict mode by that of the default mode in the row above.
+A row "strict" divides the cost of strict mode by that of the default mode in the row above, or on
+CPython 3.11 by stock's.
 Each figure is the median of several runs of guard_cost.py, each in a process of its own.
 
     bench_guards.py                  # every workload
@@ -42,6 +43,11 @@ TARGETS = {
 OPTIONS = {"bert-dynamic": ["bert", "--dynamic"], "bert-entries": ["bert", "--entries", "6"]}
 # The most that strict mode may cost, as a multiple of the default mode.
 STRICT_TARGETS = {"llama": 1.5, "bert": 1.5, "resnet": 1.5}
+# CPython 3.11 has no dict watchers, so a witness has more to compare. Only llama has targets of its
+# own there, and strict mode has to be faster than stock.
+IS_WITHOUT_WATCHERS = sys.version_info < (3, 12)
+if IS_WITHOUT_WATCHERS:
+    TARGETS["llama"] = (10, 6)
 ROW = "{:<14}{:<7}{:>10}{:>13}{:>10}{:>8}{:>8}{:>9}{:>14}  {}"
 
 
@@ -75,9 +81,10 @@ def row(workload: str, caches: str, target: float | None, runs: list[dict]) -> s
 
 
 def strict_row(workload: str, caches: str, runs: list[dict]) -> str:
-    costs, target = [run[caches]["guard_us"] for run in runs], STRICT_TARGETS[workload]
+    costs = [run[caches]["guard_us"] for run in runs]
     cost = statistics.median(cost["guardkit-strict"] for cost in costs)
-    ratio = statistics.median(cost["guardkit-strict"] / cost["guardkit"] for cost in costs)
+    base, target = ("stock", 1) if IS_WITHOUT_WATCHERS else ("guardkit", STRICT_TARGETS[workload])
+    ratio = statistics.median(cost["guardkit-strict"] / cost[base] for cost in costs)
     figures = ("", "", f"{cost:.1f}", "", "", f"{ratio:.2f}x", f"at most {target}x")
     return ROW.format("  strict", caches, *figures, "met" if ratio <= target else "MISSED")
 
