@@ -66,7 +66,7 @@ class TensorMatch:
 # The members of a gk_finding: six texts that may be None, and a stack.
 _Finding = tuple[Any, ...]
 
-class _Speaker(Protocol):
+class _Explainer(Protocol):
     """The callbacks of a gk_report_host. Where one raises, the library speaks instead."""
 
     def spell(self, value: Any, /) -> str: ...
@@ -94,12 +94,12 @@ class Report:
         compile_id: str | None,
         scope: dict[str, Any] | tuple[Any, ...],
         entries: tuple[tuple[str, Checker | Checks | _Finding], ...],
-        speaker: _Speaker,
+        explainer: _Explainer,
         /,
     ) -> Report: ...
     def nearest(self) -> str: ...
     @staticmethod
-    def requirements(checker: Checker, speaker: _Speaker, /) -> Requirements:
+    def requirements(checker: Checker, explainer: _Explainer, /) -> Requirements:
         """What its guards require, as text that outlives them."""
     def compare(
         self, before: Checker | Checks | Requirements, after: Checker | Checks, /
@@ -107,7 +107,7 @@ class Report:
     def text(self) -> str: ...
     def json(self) -> str: ...
 
-def list_guards(checker: Checker | Checks, speaker: _Speaker, /) -> str:
+def list_guards(checker: Checker | Checks, explainer: _Explainer, /) -> str:
     """What each guard requires, as JSON."""
 
 def bind_torch(library: str, tensor_base: type, layout: object, /) -> None:

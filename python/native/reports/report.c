@@ -2,12 +2,12 @@
 
 #include "cpython/checker.h"
 #include "cpython/operands.h"
-#include "speaker.h"
+#include "explainer.h"
 
 typedef struct report {
     PyObject base;
     gk_miss *miss;
-    PyObject *speaker;
+    PyObject *explainer;
 } report;
 
 /* A new reference, as a collection may close the checker at any time. NULL with an exception. */
@@ -79,19 +79,19 @@ static PyObject *report_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     PyObject *function = NULL;
     PyObject *scope = NULL;
     PyObject *entries = NULL;
-    PyObject *speaker = NULL;
+    PyObject *explainer = NULL;
     gk_compile_id id;
     if (!PyArg_ParseTuple(args, "UO&OO!O", &function, convert_id, &id, &scope, &PyTuple_Type,
-                          &entries, &speaker)) {
+                          &entries, &explainer)) {
         return NULL;
     }
     PyObject *name = gkpy_encode(function);
     report *self = name ? (report *)type->tp_alloc(type, 0) : NULL;
     if (self) {
-        gk_report_host host = gkpy_speaker_host(speaker);
+        gk_report_host host = gkpy_explainer_host(explainer);
         gk_miss_spec spec = {sizeof spec, PyBytes_AS_STRING(name), &id, gkpy_scope_of(scope),
                              &host};
-        self->speaker = Py_NewRef(speaker);
+        self->explainer = Py_NewRef(explainer);
         explain(self, &spec, entries);
     }
     Py_XDECREF(name);
@@ -103,7 +103,7 @@ static PyObject *report_new(PyTypeObject *type, PyObject *args, PyObject *keywor
 
 static void report_dealloc(PyObject *self) {
     gk_miss_destroy(((report *)self)->miss);
-    Py_DECREF(((report *)self)->speaker);
+    Py_DECREF(((report *)self)->explainer);
     Py_TYPE(self)->tp_free(self);
 }
 
@@ -146,14 +146,14 @@ static void free_requirements(PyObject *capsule) {
     gk_requirements_destroy(PyCapsule_GetPointer(capsule, REQUIREMENTS));
 }
 
-/* Of the arguments (checker, speaker). A new reference, or NULL with an exception. */
+/* Of the arguments (checker, explainer). A new reference, or NULL with an exception. */
 static gk_checks *parse_listing(PyObject *args, gk_report_host *host) {
     PyObject *checker = NULL;
-    PyObject *speaker = NULL;
-    if (!PyArg_ParseTuple(args, "OO", &checker, &speaker)) {
+    PyObject *explainer = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &checker, &explainer)) {
         return NULL;
     }
-    *host = gkpy_speaker_host(speaker);
+    *host = gkpy_explainer_host(explainer);
     return checks_of(checker);
 }
 

@@ -15,7 +15,7 @@ static inline gk_value gkpy_scope_of(PyObject *scope) {
                                 : gk_value_object(scope);
 }
 
-/* list_guards(checker, speaker): what each guard requires, as JSON. */
+/* list_guards(checker, explainer): what each guard requires, as JSON. */
 PyObject *gkpy_list_guards(PyObject *module, PyObject *args);
 
 #endif

@@ -1,4 +1,4 @@
-#include "speaker.h"
+#include "explainer.h"
 
 #include "cpython/operands.h"
 
@@ -34,7 +34,7 @@ void gkpy_finding_clear(gkpy_finding *finding) {
     }
 }
 
-/* Where the speaker raises, the library speaks instead. Ctrl-C is delivered again. */
+/* Where the explainer raises, the library speaks instead. Ctrl-C is delivered again. */
 static void end_call(void) {
     if (PyErr_Occurred()) {
         bool is_interrupt = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
@@ -99,22 +99,22 @@ static PyObject *convert_all(const gk_value *values, gk_source *const *sources, 
     return list;
 }
 
-static bool spell(void *speaker, gk_value value, char *buffer, size_t capacity) {
-    return copy_answer(PyObject_CallMethod(speaker, "spell", "(N)", convert_value(value)), buffer,
+static bool spell(void *explainer, gk_value value, char *buffer, size_t capacity) {
+    return copy_answer(PyObject_CallMethod(explainer, "spell", "(N)", convert_value(value)), buffer,
                        capacity);
 }
 
-static bool name(void *speaker, const gk_source *source, char *buffer, size_t capacity) {
-    return copy_answer(PyObject_CallMethod(speaker, "name", "N", convert_name(source)), buffer,
+static bool name(void *explainer, const gk_source *source, char *buffer, size_t capacity) {
+    return copy_answer(PyObject_CallMethod(explainer, "name", "N", convert_name(source)), buffer,
                        capacity);
 }
 
-static bool read_line(void *speaker, const gk_frame *frame, char *buffer, size_t capacity) {
-    return copy_answer(PyObject_CallMethod(speaker, "read_line", "sI", frame->file, frame->line),
+static bool read_line(void *explainer, const gk_frame *frame, char *buffer, size_t capacity) {
+    return copy_answer(PyObject_CallMethod(explainer, "read_line", "sI", frame->file, frame->line),
                        buffer, capacity);
 }
 
-static void explain(void *speaker, const gk_inquiry *inquiry, gk_findings *findings) {
+static void explain(void *explainer, const gk_inquiry *inquiry, gk_findings *findings) {
     size_t arg_count = 0;
     size_t count = inquiry->test->value_count;
     const gk_value *args = gk_guard_args(inquiry->guard, &arg_count);
@@ -123,7 +123,7 @@ static void explain(void *speaker, const gk_inquiry *inquiry, gk_findings *findi
     PyObject *values = !names            ? NULL
                        : inquiry->values ? convert_all(inquiry->values, NULL, count)
                                          : Py_NewRef(Py_None);
-    PyObject *list = values ? PyObject_CallMethod(speaker, "explain", "nnsOOO",
+    PyObject *list = values ? PyObject_CallMethod(explainer, "explain", "nnsOOO",
                                                   (Py_ssize_t)(uintptr_t)inquiry->checks,
                                                   (Py_ssize_t)(uintptr_t)inquiry->guard,
                                                   gk_guard_get_type(inquiry->guard)->name,
@@ -143,6 +143,6 @@ static void explain(void *speaker, const gk_inquiry *inquiry, gk_findings *findi
     end_call();
 }
 
-gk_report_host gkpy_speaker_host(PyObject *speaker) {
-    return (gk_report_host){sizeof(gk_report_host), speaker, spell, name, explain, read_line};
+gk_report_host gkpy_explainer_host(PyObject *explainer) {
+    return (gk_report_host){sizeof(gk_report_host), explainer, spell, name, explain, read_line};
 }

@@ -1,11 +1,11 @@
 /* A Python object as the callbacks of a report. Its methods are documented in _guards.pyi. */
-#ifndef GKPY_SPEAKER_H
-#define GKPY_SPEAKER_H
+#ifndef GKPY_EXPLAINER_H
+#define GKPY_EXPLAINER_H
 
 #include "cpython/host.h"
 
-/* It borrows `speaker`. */
-gk_report_host gkpy_speaker_host(PyObject *speaker);
+/* It borrows `explainer`. */
+gk_report_host gkpy_explainer_host(PyObject *explainer);
 
 enum { GKPY_FINDING_TEXTS = 6 };
 
