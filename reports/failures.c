@@ -82,7 +82,8 @@ size_t gk_explain_failures(gk_findings *findings, const gk_checks *checks, gk_va
     findings->source = NULL;
     findings->user_stack = NULL;
     if (verdict == GK_PASS) {
-        last.actual = "every guard holds now, so something has changed back since it was checked";
+        last.actual = "every guard holds now: either another thread made this entry meanwhile, "
+                      "or a value has changed back since it was checked";
     } else if (verdict == GK_FAILED && err.status != GK_ERR_NO_MEMORY) {
         last.subject = "a guard that could not be checked";
         last.actual = err.message[0] ? err.message : gk_status_text(GK_ERR_HOST);

@@ -194,7 +194,10 @@ class FunctionSummary:
     @property
     def title(self) -> str:
         place = (self.definition or Frame(self.file, self.line, "")).place
-        return f"{self.name or self.function} ({place})" if self.file else self.function
+        # A function that has a graph break can have a row for its decorator, and one of its own.
+        is_decorated = self.definition and self.definition.file != self.file
+        decorator = " with its decorator" if is_decorated else ""
+        return f"{self.name or self.function}{decorator} ({place})" if self.file else self.function
 
     @property
     def warnings(self) -> list[str]:
@@ -211,8 +214,6 @@ class FunctionSummary:
     def details(self) -> list[str]:
         lines = [f"Called from {self.caller.brief()}"] if self.caller and self.misses else []
         lines += [str(self.graph_break)] if self.graph_break else []
-        if self.definition and self.definition.file != self.file:
-            lines.append("Compiled together with its decorator.")
         for cost in self.causes[:_MOST_CAUSES_SHOWN]:
             cause, indent = cost.cause, " " * 11
             lines.append(

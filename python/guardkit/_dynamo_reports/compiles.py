@@ -295,5 +295,6 @@ def hooks() -> list[Hook]:
         Hook(maker, "invalidate", "self obj_str", invalidation.observe),
         Hook(maker, "compile_check_fn", "self builder _", _note_variables),
         Hook(GuardBuilder, add_clauses, "self code_parts verbose_code_parts", _note_clauses),
+        *entries.hooks(),
         *fallbacks.hooks(),
     ]

@@ -13,6 +13,7 @@ from guardkit import _guards
 from guardkit._dynamo_reports.explainer import Explainer
 from guardkit._dynamo_reports.functions import Function
 from guardkit._dynamo_reports.notes import Notes
+from guardkit._hooks import Hook
 from guardkit._reports import journal
 
 # The `report_data` of an entry's GuardManagerWrapper is its explainer, its meter and its origin.
@@ -96,3 +97,10 @@ def attach(guards: Any, function: Function, notes: Notes) -> journal.Meter | Non
     meter = journal.Meter(checker, function.place, list_guards)
     vars(guards)["report_data"] = explainer, meter, origin
     return meter
+
+
+def hooks() -> list[Hook]:
+    return [
+        Hook(frame_hook, "_debug_get_cache_entry_list", ""),
+        Hook(frame_hook, "_debug_get_precompile_entries", ""),
+    ]

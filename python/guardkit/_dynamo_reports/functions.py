@@ -18,6 +18,7 @@ from guardkit.reports import Frame, GraphBreak
 
 _MOST_WRAPPERS = 32
 _RESUMED_AT = re.compile(r"_at_(\d+)$")
+_MODULE_CALLS = ("_call_impl", "_wrapped_call_impl")  # Module.compile() compiles the first.
 _PARALLEL = (torch.nn.parallel.DistributedDataParallel, torch.nn.DataParallel)
 
 _graph_breaks = utils.ExactWeakKeyDictionary()  # By the code that resumes.
@@ -120,6 +121,8 @@ def _real(code: types.CodeType, scope: dict[str, Any]) -> tuple[types.CodeType |
     if _is_inline_wrapper(code):
         callee = scope.get("fn")
         receiver = callee.__self__ if type(callee) is types.MethodType else None
+        if receiver is not None and getattr(callee, "__name__", "") in _MODULE_CALLS:
+            callee = receiver
         if issubclass(type(callee), torch.nn.Module):
             receiver, callee = callee, inspect.getattr_static(type(callee), "forward")
         chain = list(layers(callee))

@@ -151,12 +151,11 @@ class Inquiry:
         is_new = origin and origin.time > self._arrival - _MOMENT
         if origin and is_new and origin.thread != threading.get_ident():
             actual = "it fits, but another thread was still compiling it when this call came"
-            remedy = "make one call of each kind before the threads start"
-            return explaining.statement(subject, None, actual, remedy)
+            return explaining.statement(subject, actual)
         actual = "its guards hold when they are read again, so a guarded value is unsteady"
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             actual += ", or another rank missed and guard collectives made this one follow"
-        return explaining.statement(subject, None, actual)
+        return explaining.statement(subject, actual)
 
     def _renamed(self, aspect: str | None, *texts: str | None) -> list[str | None]:
         """Only these aspects have names in their values. Those of others are the user's data."""

@@ -38,9 +38,9 @@ def calling_line(frames: Iterable[types.FrameType] | None = None) -> Frame | Non
     return frame_at(frame.f_code.co_filename, frame.f_lineno or 0, frame.f_code.co_name)
 
 
-def statement(subject: str, aspect: str | None, actual: str, remedy: str | None = None) -> Cause:
+def statement(subject: str, actual: str) -> Cause:
     """A cause that is no guard's."""
-    return Cause(subject, aspect, None, actual, 1, subject, False, remedy, None, (), subject)
+    return Cause(subject, None, None, actual, 1, subject, False, None, None, (), subject)
 
 
 def make_miss(

@@ -62,6 +62,17 @@ def test_decorated_models_have_their_own_names_rows_and_arguments(tmp_path):
     assert [cause.source for cause in miss.causes] == ["args[0]", "kwargs['mask']"]
 
 
+def test_a_module_that_is_compiled_in_place_has_its_name():
+    layer = nn.Sequential(nn.Linear(2, 2))
+    with heard() as misses, torch._dynamo.config.patch(wrap_top_frame=True):
+        layer.compile(backend="eager")
+        layer(X)
+        layer(torch.ones(3, 2))
+    assert [(miss.name, miss.causes[0].name) for miss in misses] == [
+        ("Sequential.forward", "input")
+    ]
+
+
 def test_a_closure_that_only_calls_a_function_keeps_its_name():
     def helper(x):
         return x + 1

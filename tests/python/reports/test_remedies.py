@@ -1,5 +1,7 @@
 """Each kind of remedy, followed, removes the recompilations that it is offered for."""
 
+import types
+
 import pytest
 import torch
 from torch import nn
@@ -125,6 +127,14 @@ def redefinition(follow):
         run((once if follow else define())(4, 4), torch.ones(4))
 
 
+def fresh_object(follow):
+    run, once = compiled(lambda tools, x: tools.layer(x)), nn.Linear(4, 4)
+    kept = [types.ModuleType("tools") for _ in range(2)]
+    for tools in kept:
+        tools.layer = once
+        run(kept[0] if follow else tools, torch.ones(4))
+
+
 def backend_object(follow):
     def make():
         return lambda graph, _: graph.forward
@@ -157,6 +167,7 @@ def options(follow):
         (attribute, "make it a tensor"),
         (learning_rate, "lr=torch.tensor(...)"),
         (redefinition, "define it once"),
+        (fresh_object, "keep one alive"),
         (backend_object, "make the backend once"),
         (options, "the same backend and options"),
     ],

@@ -12,17 +12,9 @@ import guardkit
 from guardkit._dynamo import tree
 from guardkit._dynamo_reports import notes
 from guardkit.reports import Frame
+from report_support import compiled
 
-
-@pytest.fixture(autouse=True)
-def enabled(totals, caplog):
-    guardkit.enable()
-    yield
-    assert [r for r in caplog.get_records("call") if r.name == "guardkit"] == []
-
-
-def compiled(function, **options):
-    return torch.compile(function, backend="eager", **options)
+pytestmark = pytest.mark.usefixtures("reported")
 
 
 def miss_between(function, first, second, **options):

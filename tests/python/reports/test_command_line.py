@@ -2,15 +2,14 @@
 
 import html.parser
 import json
-import os
 import signal
 import socket
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
-from guardkit._reports import files
+from guardkit._reports import files, page
+from report_support import command, python
 
 HOSTILE = "</script><img src=x onerror=alert(1)>\x1b[2J"
 
@@ -58,30 +57,13 @@ dist.destroy_process_group()
 """
 
 
-def python(folder, *arguments, **variables):
-    path = os.pathsep.join(map(os.path.abspath, filter(None, sys.path)))
-    environment = {**os.environ, "PYTHONPATH": path, "OMP_NUM_THREADS": "1", **variables}
-    return subprocess.run(
-        [sys.executable, *arguments],
-        cwd=folder,
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-
-
-def guardkit(folder, *arguments, **variables):
-    return python(folder, "-m", "guardkit", *arguments, **variables)
-
-
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     """Two runs of one program that raises, and differ in one guard's value."""
     folder = tmp_path_factory.mktemp("runs")
     (folder / "program.py").write_text(PROGRAM)
-    done = guardkit(folder, "run", "--json", "a.json", "--html", "a.html", "program.py", "one")
-    guardkit(folder, "run", "--json", "b.json", "-m", "program", "two")
+    done = command(folder, "run", "--json", "a.json", "--html", "a.html", "program.py", "one")
+    command(folder, "run", "--json", "b.json", "-m", "program", "two")
     return folder, done
 
 
@@ -117,18 +99,18 @@ def test_a_run_is_summarized_written_and_compared(runs, subtests):
         assert {"x", "helper", "grad mode"} <= {guard["source"] for guard in first["guards"]}
         assert not list(folder.glob(".*"))
     with subtests.test("the page"):
-        page = Page((folder / "a.html").read_text())
-        assert "img" not in page.tags
-        assert page.tags.count("script") == 2
-        assert any(repr(HOSTILE) in text for text in page.texts)
+        shown = Page((folder / "a.html").read_text())
+        assert "img" not in shown.tags
+        assert shown.tags.count("script") == 2
+        assert any(repr(HOSTILE) in text for text in shown.texts)
     with subtests.test("addresses are no differences"):
-        done = guardkit(folder, "diff", "a.json", "b.json")
+        done = command(folder, "diff", "a.json", "b.json")
         assert done.returncode == 1
         assert done.stdout.splitlines()[1:] == ["  - sys.argv[1]: 'one'", "  + sys.argv[1]: 'two'"]
     with subtests.test("an editor's copy reads the same"):
         text = json.dumps(report, indent="\t", ensure_ascii=False).replace("\n", "\r\n")
         (folder / "saved.json").write_bytes(text.encode("utf-8-sig"))
-        done = guardkit(folder, "diff", "a.json", "saved.json")
+        done = command(folder, "diff", "a.json", "saved.json")
         assert (done.returncode, done.stdout) == (0, "No difference in 2 compilations.\n")
     with subtests.test("a file that is cut anywhere says so"):
         for end in range(1500):
@@ -162,7 +144,7 @@ EMPTY = {
 def test_a_bad_file_gets_an_error_that_says_why(tmp_path, text, complaint):
     if text is not None:
         (tmp_path / "bad.json").write_text(text)
-    done = guardkit(tmp_path, "diff", "bad.json", "bad.json")
+    done = command(tmp_path, "diff", "bad.json", "bad.json")
     assert done.returncode == 2
     assert done.stderr.startswith("guardkit: cannot read bad.json: ")
     assert complaint in done.stderr
@@ -186,7 +168,7 @@ def test_the_program_runs_as_it_would_alone(tmp_path, form, ending, status):
         f"assert sys.modules['__main__'].os is os\n{ending}\n"
     )
     arguments = [*form, "--json", "-m", "--", "-h"]
-    done = guardkit(tmp_path, "run", "--json", "out.json", *arguments)
+    done = command(tmp_path, "run", "--json", "out.json", *arguments)
     assert (done.returncode, done.stdout) == (status, python(tmp_path, *arguments).stdout)
     assert done.stderr.count("guardkit: 0 functions, 0 misses") == 1
     assert json.loads((tmp_path / "out.json").read_text())["compilations"] == []
@@ -205,7 +187,7 @@ def test_the_program_runs_as_it_would_alone(tmp_path, form, ending, status):
 )
 def test_a_traceback_has_only_the_frames_of_the_program(tmp_path, form, text):
     (tmp_path / "tool.py").write_text(text)
-    alone, done = python(tmp_path, "tool.py"), guardkit(tmp_path, "run", *form)
+    alone, done = python(tmp_path, "tool.py"), command(tmp_path, "run", *form)
     assert done.returncode == alone.returncode
     assert done.stderr.partition("guardkit: 0 functions")[0] == alone.stderr
 
@@ -221,7 +203,7 @@ def test_a_traceback_has_only_the_frames_of_the_program(tmp_path, form, text):
 )
 def test_a_bad_command_is_refused_before_the_program_runs(tmp_path, arguments, complaint):
     (tmp_path / "tool.py").write_text("print('ran')")
-    done = guardkit(tmp_path, "run", *arguments)
+    done = command(tmp_path, "run", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert complaint in done.stderr
 
@@ -231,7 +213,7 @@ def test_a_rank_that_is_killed_while_it_compiles_leaves_its_report(tmp_path):
         "import os, torch\n"
         "torch.compile(lambda x: x + 1, backend=lambda *_: os.kill(os.getpid(), 9))(torch.ones(1))"
     )
-    guardkit(tmp_path, "run", "--json", "out.json", "hangs.py", RANK="3", WORLD_SIZE="4")
+    command(tmp_path, "run", "--json", "out.json", "hangs.py", RANK="3", WORLD_SIZE="4")
     [compilation] = json.loads((tmp_path / "out.rank3.json").read_text())["compilations"]
     assert compilation["outcome"] == "unfinished"
 
@@ -245,8 +227,29 @@ def test_diff_names_the_rank_that_recompiled_alone(tmp_path):
     done = python(tmp_path, "-m", "torch.distributed.run", *launch, *run, GLOO_SOCKET_IFNAME="lo")
     assert done.returncode == 0, done.stderr
     assert "[rank 1] guardkit: " in done.stderr
-    done = guardkit(tmp_path, "diff", "out.rank0.json", "out.rank1.json")
+    done = command(tmp_path, "diff", "out.rank0.json", "out.rank1.json")
     assert done.returncode == 1
     assert done.stdout.startswith("rank 1 recompiled alone: DistributedDataParallel.forward")
     assert "inputs[0] (shape): expected [8, 4], got [5, 4]" in done.stdout
+    assert "DistributedDataParallel(Model).forward" in done.stdout
+    assert "Called from train.py:14: model(torch.ones(" in done.stdout
+    assert "external_utils" not in done.stdout
     assert "guards first differ" not in done.stdout
+
+
+def test_a_report_of_the_first_release_opens_whole(tmp_path):
+    path = Path(__file__).with_name("stored_by_first_release.json")
+    run, stored = files.read(path), json.loads(path.read_text())
+
+    def assert_kept(old, new):
+        if isinstance(old, dict):
+            for key, value in old.items():
+                assert_kept(value, new[key])
+        elif isinstance(old, list):
+            for pair in zip(old, new, strict=True):
+                assert_kept(*pair)
+        else:
+            assert old == new
+
+    assert_kept(stored, json.loads(files.to_json(run)))
+    assert "x (shape): expected [2], got [3]" in Page(page.render(run)).texts
