@@ -31,6 +31,9 @@ check() {
     printf '\n== %s\n' "$2"
     install "$site" "$2"
     [ -f "$site/guardkit/py.typed" ] || fail "The package has no py.typed."
+    [ -f "$site/guardkit.pth" ] || fail "The package has no start-up hook."
+    PYTHONPATH=$site "$python" -m pytest --markers | grep -F mark.no_recompiles ||
+        fail "pytest does not find the plugin."
     local metadata=("$site"/guardkit-*.dist-info/METADATA)
     grep -qxF "$(head -n 1 "$checkout/README.md")" "${metadata[0]}" || fail "It has no README."
     grep -qxF "Version: $(PYTHONPATH=$site "$python" -m guardkit --version | cut -d ' ' -f 2)" \
@@ -40,7 +43,7 @@ check() {
     done
     PYTHONPATH=$site "$python" -m guardkit doctor | tee report
     grep -qF "$site/guardkit" report || fail "Another copy of guardkit was imported."
-    PYTHONPATH=$site "$python" -m pytest -q -W ignore tests/test_programs.py -k graph_breaks
+    PYTHONPATH=$site "$python" -m pytest -q -W ignore tests/dynamo/test_programs.py -k graph_breaks
 }
 
 check plain "$plain"

@@ -133,7 +133,7 @@ GK_API const gk_cause *gk_miss_change(const gk_miss *miss, size_t index);
 
 typedef enum gk_report_form {
     GK_REPORT_TEXT, /* Lines for people. */
-    GK_REPORT_JSON, /* As in docs/reports.md. Jansson allocates for it with malloc(). */
+    GK_REPORT_JSON, /* As in docs/report-format.md. Jansson allocates for it with malloc(). */
 } gk_report_form;
 
 /* Free `*out` with gk_runtime_free(). Host code: `read_line`. */

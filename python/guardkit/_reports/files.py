@@ -1,4 +1,4 @@
-"""Reports as JSON, which docs/reports.md describes."""
+"""Reports as JSON, which docs/report-format.md describes."""
 
 import dataclasses
 import functools
