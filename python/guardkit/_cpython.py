@@ -75,16 +75,11 @@ def _type_tags() -> None:
     _expect_noticed("a base class", inheritor, lambda: setattr(base, "value", 2))
 
 
-self_test_totals = [0, 0, 0]
-"""What the self-tests have added to `_guards.totals()`, for stats() to leave out."""
-
-
 def run_until_failure(*tests: Callable[[], None]) -> dict[str, str | None]:
     """The outcome of each test that ran: None, or why it failed."""
     outcomes: dict[str, str | None] = {}
     for test in tests:
         name = test.__name__.strip("_").replace("_", " ")
-        before = _guards.totals()
         before = _guards.totals()
         try:
             test()
