@@ -50,7 +50,8 @@ static uint64_t hash_check(const gk_check *check, uint64_t seed) {
     uint64_t parts[] = {(uintptr_t)check->sources[0], check->kind,
                         (uintptr_t)check->test.predicate};
     uint64_t hash = XXH3_64bits_withSeed(parts, sizeof parts, seed);
-    for (const gk_expr_node *node = check->nodes; node < check->nodes + check->node_count; node++) {
+    for (uint32_t i = 0; i < check->node_count; i++) {
+        const gk_expr_node *node = &check->nodes[i];
         hash = XXH3_64bits_withSeed(&node->value, sizeof node->value, hash + node->op);
     }
     return XXH3_64bits_withSeed(check->test.args, check->test.arg_count * sizeof(gk_value), hash);

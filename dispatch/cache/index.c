@@ -53,8 +53,8 @@ static gk_status list_ranges(chooser *state) {
     size_t capacity = 0;
     for (uint32_t i = 0; i < state->entry_count; i++) {
         const gk_cache_entry *entry = state->entries[i];
-        for (const gk_constraint *at = entry->constraints;
-             at < entry->constraints + entry->constraint_count; at++) {
+        for (size_t j = 0; j < entry->constraint_count; j++) {
+            const gk_constraint *at = &entry->constraints[j];
             if (!at->is_range) {
                 continue;
             }
