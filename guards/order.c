@@ -79,7 +79,8 @@ static bool add_node(ordering *state, const gk_source *source) {
 static bool build_tree(ordering *state) {
     const gk_checks *checks = state->checks;
     bool fits = add_node(state, NULL);
-    for (const gk_check *check = checks->items; check < checks->items + checks->count; check++) {
+    for (size_t index = 0; index < checks->count; index++) {
+        const gk_check *check = &checks->items[index];
         for (uint32_t i = 0; fits && i < check->test.value_count; i++) {
             const gk_source *link = check->sources[i];
             for (; fits && link && !node_of(state, link); link = link->base) {

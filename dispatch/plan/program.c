@@ -106,8 +106,8 @@ static void emit_tree(layout *state) {
 static void emit_relations(layout *state) {
     gk_program *program = state->program;
     size_t used = 0;
-    for (const gk_check *check = state->trie.checks;
-         check < state->trie.checks + state->trie.check_count; check++) {
+    for (size_t index = 0; index < state->trie.check_count; index++) {
+        const gk_check *check = &state->trie.checks[index];
         if (!gk_check_is_relation(check)) {
             continue;
         }
