@@ -56,8 +56,8 @@ static void put_profile(gk_text *text, const gk_op_profile *profile) {
     if (!latest) {
         return;
     }
-    gk_text_printf(text, "  [witnesses: %" PRIu32 ", words: %zu", profile->site->count,
-                   (size_t)latest->words.count);
+    gk_text_printf(text, "  [witnesses: %" PRIu32 ", words: %" PRIu32, profile->site->count,
+                   latest->words.count);
     for (uint32_t i = 0; i < latest->rest.residual_count; i++) {
         const gk_residual *residual = &latest->rest.residuals[i];
         gk_text_printf(text, "%s %" PRIu32, i ? "" : ", residual:", residual->begin);

@@ -52,6 +52,8 @@ bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *runtime, gk_watc
         return false;
     }
     recorder->evidence->watches = watches;
+    recorder->evidence->words.is_under_lock =
+        watches && gk_watches_get_options(watches)->serialized;
     if (broken) {
         recorder->broken = broken->evidence;
         remember_broken(recorder, broken->evidence);

@@ -15,7 +15,8 @@ static inline uint64_t read_word(const gk_word *word) {
     uint64_t bits = 0;
     for (size_t i = 0; i < sizeof bits; i++) {
         if (((const unsigned char *)&word->mask)[i]) {
-            ((unsigned char *)&bits)[i] = ((const volatile unsigned char *)word->address)[i];
+            ((unsigned char *)&bits)[i] =
+                __atomic_load_n((const unsigned char *)word->address + i, __ATOMIC_ACQUIRE);
         }
     }
     return bits;
@@ -34,10 +35,28 @@ bool gk_masked_words_hold(const gk_word *words, size_t count) {
     return true;
 }
 
+bool gk_words_hold_in_order(const gk_words *words) {
+    const gk_word *items = words->items;
+    for (size_t i = 0, count = words->count; i < count; i++) {
+        if (i + GK_WORD_LOOKAHEAD < count) {
+            __builtin_prefetch(items[i + GK_WORD_LOOKAHEAD].address);
+        }
+#ifdef READ_MASKED_BYTES_ONLY
+        uint64_t bits = read_word(&items[i]);
+#else
+        uint64_t bits = __atomic_load_n(items[i].address, __ATOMIC_ACQUIRE);
+#endif
+        if ((bits & items[i].mask) != items[i].value) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void gk_words_widen(const gk_runtime *runtime, gk_words *words) {
     size_t count = words->count;
-    gk_whole_word *whole =
-        count < GK_WORD_LOOKAHEAD ? NULL : gk_allocate(runtime, count, sizeof *whole, NULL);
+    bool pays = count >= GK_WORD_LOOKAHEAD && !gk_words_need_acquire(words);
+    gk_whole_word *whole = pays ? gk_allocate(runtime, count, sizeof *whole, NULL) : NULL;
     for (size_t i = 0; whole && i < count; i++) {
         const gk_word *word = &words->items[i];
         whole[i] = (gk_whole_word){word->address, word->value | (read_word(word) & ~word->mask)};

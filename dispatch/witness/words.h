@@ -24,13 +24,32 @@ typedef struct gk_whole_word {
 typedef struct gk_words {
     gk_word *items;
     gk_whole_word *whole; /* The same words without masks, if they are many; else NULL. */
-    size_t count;
+    uint32_t count;
+    bool is_under_lock; /* The host's lock keeps other threads from writing them during a check. */
 } gk_words;
 
 bool gk_masked_words_hold(const gk_word *words, size_t count);
 bool gk_whole_words_hold(const gk_whole_word *whole, const gk_word *words, size_t count);
 
+/* The same by acquire loads. */
+bool gk_words_hold_in_order(const gk_words *words);
+
+/* A word's address is stored, not derived from the word before, so a weakly ordered processor such
+ * as ARM may read it first. If another thread is writing, a check could then pair a pointer with
+ * what its target held earlier: a state that never was. x86 keeps loads in order by itself. */
+static inline bool gk_words_need_acquire(const gk_words *words) {
+#ifdef __x86_64__
+    (void)words;
+    return false;
+#else
+    return !words->is_under_lock;
+#endif
+}
+
 static inline bool gk_words_hold(const gk_words *words) {
+    if (gk_words_need_acquire(words)) {
+        return gk_words_hold_in_order(words);
+    }
     return words->whole ? gk_whole_words_hold(words->whole, words->items, words->count)
                         : gk_masked_words_hold(words->items, words->count);
 }

@@ -12,6 +12,9 @@
  * - it notes all that it looked at. The next call may bring another object at the same address.
  *
  * Plain C fields need none of this: the library proves them itself.
+ *
+ * Unless the host is `serialized`, words are read in order on every processor, as by acquire loads.
+ * A thread that changes witnessed memory beside a check must store it with release ordering.
  */
 #ifndef GUARDKIT_WITNESS_H
 #define GUARDKIT_WITNESS_H
@@ -34,7 +37,8 @@ typedef struct gk_watches_options {
      * change witnessed state. Without it, every callback is taken to do so. Witnesses that were
      * compared before such code ran are compared again after it. */
     const uint64_t *effects;
-    /* The host has a lock of its own around every use of these watches and of their plans. */
+    /* The host has a lock of its own around every use of these watches and of their plans. Words
+     * are then read by plain loads, which that lock is trusted to order. */
     bool serialized;
     /* Optional. Called before and after each recording, on its thread. A recording only borrows
      * its objects, so a host may use these to hold off its garbage collector. */
