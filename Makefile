@@ -6,6 +6,7 @@ BUILD_PACKAGES := build-essential cmake ninja-build pkg-config \
 TEST_PACKAGES := abigail-tools libcriterion-dev liblua5.4-dev libtcc-dev lua5.4 valgrind
 LINT_PACKAGES := clang-format clang-tidy git
 FUZZ_PACKAGES := clang libclang-rt-dev
+AARCH64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 
 # The pairs of `make matrix`, each as CPython-PyTorch. A patch release is named where it has a
 # fault that later ones lack.
@@ -37,8 +38,8 @@ build = $(call configure,$1,$2) && cmake --build build/$1 --target $(or $3,all)
 comma := ,
 
 .NOTPARALLEL:
-.PHONY: demo test test-c test-sanitized test-threads test-installed test-python lint bench fuzz \
-	programs stress test-paddle wheel test-packages matrix clean extension environment \
+.PHONY: demo test test-c test-sanitized test-threads test-installed test-python test-aarch64 lint \
+	bench fuzz programs stress test-paddle wheel test-packages matrix clean extension environment \
 	build-dependencies test-dependencies
 
 demo: extension
@@ -63,6 +64,15 @@ test-installed: test-dependencies
 
 test-python: extension
 	OMP_NUM_THREADS=1 $(WITH_PACKAGE) -m pytest --numprocesses 2 --dist worksteal $(PYTEST_OPTIONS)
+
+# Emulation keeps this machine's order of memory, so only the instructions can show acquire loads.
+test-aarch64: build-dependencies
+	@scripts/install-packages.sh $(AARCH64_PACKAGES)
+	scripts/make-sysroot.sh build/sysroot-arm64 arm64 $(filter %-dev,$(BUILD_PACKAGES)) libcriterion-dev
+	$(call build,aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake)
+	aarch64-linux-gnu-objdump --disassemble=gk_words_hold_in_order build/aarch64/libguardkit.a | \
+		grep -wE 'ldar|ldapr'
+	cd build/aarch64 && $(CTEST) --no-tests=error --timeout 1200
 
 # The newest pair has timm, which the usual environment may lack.
 programs:
@@ -101,11 +111,14 @@ bench: test-dependencies extension
 	done; \
 	exit $$status
 
-fuzz:
+fuzz: extension
 	@scripts/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(FUZZ_PACKAGES)
 	$(call build,fuzz,-DCMAKE_C_COMPILER=clang -DGUARDKIT_SANITIZE=address$(comma)undefined \
 		-DGUARDKIT_FUZZ=ON -DGUARDKIT_FUZZ_SECONDS=$(FUZZ_SECONDS),fuzz_tests)
 	cd build/fuzz && $(CTEST) --label-regex fuzz --timeout $$((2 * $(FUZZ_SECONDS) + 60))
+	for fuzzer in tests/python/*/fuzz_*.py; do \
+		$(WITH_PACKAGE) $$fuzzer --seconds $(FUZZ_SECONDS) || exit 1; \
+	done
 
 # PyTorch is not built with the sanitizer, which must see the C++ runtime in order to let it throw.
 stress: fuzz extension
