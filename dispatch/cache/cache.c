@@ -2,6 +2,8 @@
  * replaced is released only after unlocking. */
 #include "dispatch/cache/cache.h"
 
+#include "dispatch/witness/watches.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -119,6 +121,7 @@ gk_status gk_cache_create(gk_runtime *runtime, const gk_cache_options *options, 
     }
     cache->runtime = runtime;
     cache->options = chosen;
+    cache->is_serialized = chosen.watches && gk_watches_get_options(chosen.watches)->serialized;
     pthread_mutex_init(&cache->lock, NULL);
     gk_cache_table *table = prepare_table(cache, NULL, err);
     if (!table) {

@@ -11,7 +11,7 @@
 #include "dispatch/cache/index.h"
 
 typedef struct gk_cache_table {
-    atomic_size_t references;
+    _Atomic(uint64_t) references;
     /* An entry has been removed, so the index is not used: its keys may borrow objects of that
      * entry, which the host may have freed. */
     atomic_bool outdated;
@@ -26,6 +26,8 @@ struct gk_cache {
     _Atomic(gk_cache_table *) current;
     gk_runtime *runtime;
     gk_cache_options options;
+    /* The host's lock around its plans covers each lookup, and each change of tables. */
+    bool is_serialized;
     atomic_uint_fast64_t misses;
     atomic_uint_fast64_t unlisted_hits;
     pthread_mutex_t lock; /* Held to change `current`, and for all that follows. */
@@ -42,10 +44,26 @@ struct gk_cache {
 /* Free what a table without references holds. Runs host code. */
 void gk_cache_table_retire(gk_cache *cache, gk_cache_table *table);
 
+/* Change a counter, and return its new value. Locked instructions are a large part of a quick hit,
+ * so a serialized cache does without them. */
+static inline uint64_t gk_cache_count(const gk_cache *cache, _Atomic(uint64_t) *counter,
+                                      int change) {
+    if (!cache->is_serialized) {
+        return atomic_fetch_add(counter, (uint64_t)change) + (uint64_t)change;
+    }
+    uint64_t count = atomic_load_explicit(counter, memory_order_relaxed) + (uint64_t)change;
+    atomic_store_explicit(counter, count, memory_order_relaxed);
+    return count;
+}
+
 static inline gk_cache_table *gk_cache_table_acquire(gk_cache *cache) {
     for (;;) {
         gk_cache_table *table = atomic_load_explicit(&cache->current, memory_order_acquire);
-        size_t count = atomic_load_explicit(&table->references, memory_order_relaxed);
+        uint64_t count = atomic_load_explicit(&table->references, memory_order_relaxed);
+        if (cache->is_serialized) {
+            atomic_store_explicit(&table->references, count + 1, memory_order_relaxed);
+            return table;
+        }
         if (count && atomic_compare_exchange_weak(&table->references, &count, count + 1)) {
             return table;
         }
@@ -53,7 +71,7 @@ static inline gk_cache_table *gk_cache_table_acquire(gk_cache *cache) {
 }
 
 static inline void gk_cache_table_release(gk_cache *cache, gk_cache_table *table) {
-    if (table && atomic_fetch_sub(&table->references, 1) == 1) {
+    if (table && gk_cache_count(cache, &table->references, -1) == 0) {
         gk_cache_table_retire(cache, table);
     }
 }

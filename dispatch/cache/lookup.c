@@ -127,7 +127,7 @@ gk_verdict gk_cache_lookup(gk_cache *cache, gk_value scope, gk_cache_entry **out
     }
     if (verdict == GK_PASS) {
         *out = table->entries[found];
-        atomic_fetch_add_explicit(&(*out)->hits, 1, memory_order_relaxed);
+        gk_cache_count(cache, &(*out)->hits, 1);
     } else if (verdict == GK_MISS) {
         atomic_fetch_add_explicit(&cache->misses, 1, memory_order_relaxed);
     }
