@@ -17,6 +17,7 @@ from guardkit.jit._nodes import GuardSet, Node, expecting, fits_64_bits, mortal
 MOST_LEVELS = 100
 MOST_PARTS = 1_000_000
 
+_LONGEST_INTERNED = 256  # CPython 3.12 never frees an interned str.
 _IMMUTABLE_TYPE = 1 << 8
 _TO_BYTES = operator.methodcaller("tobytes")
 _FIELDS: dict[type, tuple[str, ...]] = {
@@ -101,6 +102,8 @@ class Constants:
             guards.require_singleton(node)
         elif kind is float or (kind is int and fits_64_bits(value)):
             guards.require_number(node, node, expecting(None, spell(value)))
+        elif kind is str and node.is_argument and len(value) <= _LONGEST_INTERNED:
+            guards.require_word(node)
         elif kind in (int, str, bytes):
             self.equal(node, guards.shared(("constant", kind, value), lambda: value))
         elif _is_like(kind, tuple, list):

@@ -1,4 +1,4 @@
-"""Tells an entry when an object dies that it knows by its address.
+"""The lives of the objects that entries know by their addresses.
 
 An object that cannot be referred to weakly, such as a list, is kept alive, so that no other takes
 its address. It is let go at the next miss or full collection at which nobody else has it.
@@ -7,6 +7,7 @@ its address. It is let go at the next miss or full collection at which nobody el
 import gc
 import sys
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 
@@ -54,3 +55,27 @@ def watch(value: object, callback: Any) -> tuple[weakref.ref[Any], Keeper | None
         gc.callbacks.append(_on_collection)
     keeper = _keepers.setdefault(id(value), Keeper(value))
     return weakref.ref(keeper.token, callback), keeper
+
+
+interned: dict[str, str] = {}
+"""The texts of the live Words, in which C looks up a str that is not interned itself."""
+
+
+class Word:
+    """An interned str that some entry compares by its address."""
+
+    def __init__(self, text: str) -> None:
+        self.text = interned[text] = text
+
+    def __del__(self, forget: Callable[[str, None], object] = interned.pop) -> None:
+        forget(self.text, None)
+
+
+_words: weakref.WeakValueDictionary[str, Word] = weakref.WeakValueDictionary()
+
+
+def intern(text: str) -> Word:
+    text = sys.intern(text)
+    word = _words.get(text) or _words.setdefault(text, Word(text))
+    interned[text] = text  # An earlier Word, or a rival thread's, may just have taken it out.
+    return word

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from guardkit import _guards
 from guardkit._reports.findings import Finding, Identity
 from guardkit._reports.spelling import spell
+from guardkit.jit import _lifetime
 from guardkit.jit._errors import SourceError
 
 T = TypeVar("T")
@@ -216,6 +217,14 @@ class GuardSet:
         [bits] = struct.unpack("q", struct.pack("d" if is_float else "q", node.value))
         note = Note(self.request, (subject, node), explain)
         self.add([self.number(node)], "is_float" if is_float else "is_int", (bits,), note)
+
+    def require_word(self, node: Node) -> None:
+        """The value is an exact str, which is compared by the address of its interned twin."""
+        word = _lifetime.intern(node.value)
+        handle = self.handle(node, "interned", (_lifetime.interned,), node.name)
+        twin = self.loaded(node, handle, node.name, lambda _: word.text, word.text)
+        note = Note(self.request, (node, twin), expecting(None, spell(word.text)))
+        self.add([handle], "is_pointer", (id(word.text),), note)
 
     def require_singleton(self, node: Node) -> None:
         kind = "is_pointer" if node.is_argument else "id"

@@ -122,6 +122,7 @@ gk_verdict gkpy_cache_search(gkpy_cache *self, gk_value scope, gk_cache_entry **
         verdict = gk_checks_evaluate(gk_cache_entry_checks(*out), scope, NULL, err);
         if (verdict != GK_PASS) {
             gk_cache_entry_release(*out);
+            *out = NULL;
         }
     }
     return verdict;

@@ -19,20 +19,15 @@ typedef struct dispatcher {
 /* A vectorcall. */
 typedef struct call {
     PyObject *const *args;
-    size_t count_and_flag;
+    Py_ssize_t count;
     PyObject *kwnames;
 } call;
 
-static inline PyObject *forward(PyObject *target, const call *given) {
-    /* Only Python frames count toward the recursion limit, and a target may be a dispatcher. */
-    if (Py_EnterRecursiveCall(" in a dispatcher's target")) {
-        return NULL;
-    }
-    PyObject *result =
-        PyObject_Vectorcall(target, given->args, given->count_and_flag, given->kwnames);
-    Py_LeaveRecursiveCall();
-    return result;
-}
+/* What is to be called: the target of `entry`, or without an entry a new reference. */
+typedef struct choice {
+    PyObject *target; /* NULL with an exception. */
+    gk_cache_entry *entry;
+} choice;
 
 static PyObject *pack(PyObject *const *items, Py_ssize_t count) {
     PyObject *tuple = PyTuple_New(count);
@@ -53,58 +48,66 @@ static PyObject *pack_keywords(PyObject *kwnames, PyObject *const *values) {
 }
 
 /* Takes over `values`: a tuple, None if the call does not bind, or NULL after a failure. */
-__attribute__((cold)) static PyObject *miss(dispatcher *self, const call *given, PyObject *code,
-                                            PyObject *values, Py_ssize_t additions) {
-    Py_ssize_t count = PyVectorcall_NARGS(given->count_and_flag);
-    PyObject *args = values ? pack(given->args, count) : NULL;
-    PyObject *keywords = args ? pack_keywords(given->kwnames, given->args + count) : NULL;
+__attribute__((cold)) static choice miss(dispatcher *self, const call *given, PyObject *code,
+                                         PyObject *values, Py_ssize_t additions) {
+    PyObject *args = values ? pack(given->args, given->count) : NULL;
+    PyObject *keywords = args ? pack_keywords(given->kwnames, given->args + given->count) : NULL;
     PyObject *target = keywords ? PyObject_CallFunction(self->on_miss, "OOOOn", args, keywords,
                                                         code, values, additions)
                                 : NULL;
     Py_XDECREF(keywords);
     Py_XDECREF(args);
     Py_XDECREF(values);
-    PyObject *result = target ? forward(target, given) : NULL;
-    Py_XDECREF(target);
-    return result;
+    return (choice){target, NULL};
 }
 
-static inline PyObject *dispatch(dispatcher *self, const call *given, PyObject *const *values,
-                                 Py_ssize_t count) {
+static inline choice look_up(dispatcher *self, const call *given, PyObject *const *values,
+                             Py_ssize_t count) {
     PyObject *code = Py_NewRef(self->code);
     Py_ssize_t additions = self->cache->additions;
-    gk_cache_entry *entry = NULL;
-    gk_verdict verdict = gkpy_cache_lookup(self->cache, values, &entry);
-    PyObject *result = NULL;
+    choice chosen = {NULL, NULL};
+    gk_verdict verdict = gkpy_cache_lookup(self->cache, values, &chosen.entry);
     if (verdict == GK_PASS) {
-        result = forward(gkpy_entry_target(entry), given);
-        gk_cache_entry_release(entry);
+        chosen.target = gkpy_entry_target(chosen.entry);
     } else if (verdict == GK_MISS) {
-        result = miss(self, given, code, pack(values, count), additions);
+        chosen = miss(self, given, code, pack(values, count), additions);
     }
     Py_DECREF(code);
-    return result;
+    return chosen;
 }
 
-__attribute__((noinline)) static PyObject *bind_and_dispatch(dispatcher *self, const call *given) {
+/* The next two are out of line, so that their large frames are gone when the target runs, which
+ * may recurse deeply. */
+
+/* Witnesses are found by the address of the values. That of a copy on the C stack is the same in
+ * far more calls than that of the caller's array. */
+__attribute__((noinline)) static choice copy_and_look_up(dispatcher *self, const call *given) {
+    PyObject *values[STACK_VALUES];
+    for (Py_ssize_t i = 0; i < given->count; i++) {
+        values[i] = ((PyObject *const volatile *)given->args)[i]; /* Quicker than memcpy(). */
+    }
+    return look_up(self, given, values, given->count);
+}
+
+__attribute__((noinline)) static choice bind_and_look_up(dispatcher *self, const call *given) {
     PyObject *local[STACK_VALUES];
     Py_ssize_t count = gkpy_parameter_count(self->code) - self->skipped;
     PyObject **values = count <= STACK_VALUES ? local : PyMem_New(PyObject *, count);
     if (!values) {
-        return PyErr_NoMemory();
+        return (choice){PyErr_NoMemory(), NULL};
     }
-    PyObject *result = NULL;
-    if (gkpy_bind_arguments(self->signature, self->skipped, given->args,
-                            PyVectorcall_NARGS(given->count_and_flag), given->kwnames, values)) {
-        result = dispatch(self, given, values, count);
+    choice chosen;
+    if (gkpy_bind_arguments(self->signature, self->skipped, given->args, given->count,
+                            given->kwnames, values)) {
+        chosen = look_up(self, given, values, count);
         gkpy_release_arguments(values, count);
     } else {
-        result = miss(self, given, Py_None, Py_NewRef(Py_None), 0);
+        chosen = miss(self, given, Py_None, Py_NewRef(Py_None), 0);
     }
     if (values != local) {
         PyMem_Free(values);
     }
-    return result;
+    return chosen;
 }
 
 /* Entries know arguments by their position, so none outlives the code, which a reloader replaces.
@@ -127,11 +130,22 @@ static PyObject *dispatcher_call(PyObject *object, PyObject *const *args, size_t
     if ((PyObject *)self->code != PyFunction_GET_CODE(self->signature)) {
         follow_code(self);
     }
-    call given = {args, count_and_flag, kwnames};
-    Py_ssize_t count = PyVectorcall_NARGS(count_and_flag);
-    return gkpy_binds_as_given(self->code, self->skipped, count, kwnames)
-               ? dispatch(self, &given, args, count)
-               : bind_and_dispatch(self, &given);
+    call given = {args, PyVectorcall_NARGS(count_and_flag), kwnames};
+    bool is_plain = given.count <= STACK_VALUES &&
+                    gkpy_binds_as_given(self->code, self->skipped, given.count, kwnames);
+    choice chosen = is_plain ? copy_and_look_up(self, &given) : bind_and_look_up(self, &given);
+    PyObject *result = NULL;
+    /* A target may be a dispatcher, and then no Python frame counts toward the recursion limit. */
+    if (chosen.target && !Py_EnterRecursiveCall(" in a dispatcher's target")) {
+        result = PyObject_Vectorcall(chosen.target, args, count_and_flag, kwnames);
+        Py_LeaveRecursiveCall();
+    }
+    if (chosen.entry) {
+        gk_cache_entry_release(chosen.entry);
+    } else {
+        Py_XDECREF(chosen.target);
+    }
+    return result;
 }
 
 static PyObject *dispatcher_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {

@@ -74,11 +74,27 @@ GKPY_PROVE_LOAD(prove_boxed) {
     return proved(gkpy_adopt(recorder, PyLong_FromLongLong(base.as.integer)), out);
 }
 
+/* The address of the interned str that equals the base, or null. The operand is a dict that has
+ * each guarded one under itself. The cache can tell entries apart by an address, and not by a text.
+ */
+GKPY_LOAD(load_interned) {
+    PyObject *text = PyUnicode_CheckExact(gkpy_object(base)) ? gkpy_object(base) : NULL;
+    bool needs_lookup = text && !PyUnicode_CHECK_INTERNED(text);
+    *out = gk_value_pointer(needs_lookup ? PyDict_GetItem(gkpy_object(step->operand), text) : text);
+    return GK_PASS;
+}
+
+GKPY_PROVE_LOAD(prove_interned) {
+    load_interned(step, base, out, NULL);
+    return out->as.pointer && gkpy_prove_scalar(recorder, gkpy_object(base));
+}
+
 #define PROVABLE_LOAD(name, operand) GKPY_ACCESSOR(#name, operand, load_##name, prove_##name)
 
 const gkpy_accessor gkpy_jit_accessors[] = {
-    PROVABLE_LOAD(getattr, "n"), PROVABLE_LOAD(getitem, "p"),           PROVABLE_LOAD(result, "p"),
-    PROVABLE_LOAD(boxed, ""),    GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
+    PROVABLE_LOAD(getattr, "n"),  PROVABLE_LOAD(getitem, "p"),
+    PROVABLE_LOAD(result, "p"),   PROVABLE_LOAD(boxed, ""),
+    PROVABLE_LOAD(interned, "m"), GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
 };
 
 /* ---- Guards that the library tests itself, so that the cache can tell entries apart by them ----

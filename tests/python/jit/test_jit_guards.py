@@ -78,6 +78,20 @@ def test_constants_are_told_apart(is_argument, monkeypatch):
         assert [probe(value) for value in wrapped] == list(range(len(values)))
 
 
+def test_a_text_is_found_whether_or_not_it_is_interned_and_is_forgotten_with_its_entry():
+    probe = Probe(lambda trace, x: len(x.constant()))
+    texts = [f"text {'a' * n}" for n in (1, 2, 300)]
+    assert [probe(text) for text in texts * 2 + ["".join(list(t)) for t in texts]] == [
+        6,
+        7,
+        305,
+    ] * 3
+    assert probe.builds == 3
+    assert probe.misses(type("Text", (str,), {})(texts[0]))
+    probe.dispatcher.clear()
+    assert not jit._lifetime.interned.keys() & texts
+
+
 @pytest.mark.parametrize(
     ("make", "change"),
     [
