@@ -19,7 +19,7 @@ from guardkit._dynamo.selftest import expect_followed
 from guardkit._hooks import Function, Hook
 from guardkit._reports.findings import Stack
 from guardkit._strict import attributes, class_tests, static, values
-from guardkit._strict.additions import Additions, Place, Read
+from guardkit._strict.additions import PINNING_GUARDS, Additions, Place, Read
 from guardkit._strict.notes import Notes
 from guardkit._strict.observers import Observers, class_of, user_stack
 from guardkit._strict.static import is_a
@@ -140,7 +140,9 @@ class _Classes:
         """Guard the class of the value, and the value if it is a class."""
         value, place = read.value, functools.partial(self._additions.place, read)
         if is_a(value, type):
-            self._add(value, read.stack, lambda: _pinned(place()))
+            if PINNING_GUARDS.isdisjoint(read.guards):  # As for a class in a closure.
+                place().require_same_object()
+            self._add(value, read.stack, place)
         self._add(type(value), read.stack, lambda: self._class_of(place()))
 
     def add_unreached(self, cls: type, stack: Stack) -> None:
@@ -212,9 +214,14 @@ class _Classes:
                     table.blaming(stack).require_key(name, True)
 
 
+def _has_used_class(notes: Notes, read: Read) -> bool:
+    is_class = is_a(read.value, type) and read.source in notes.reads
+    return is_class or not _CLASS_GUARDS.isdisjoint(read.guards)
+
+
 def add(additions: Additions) -> None:
     classes, notes, for_each = _Classes(additions), additions.notes, additions.for_each
-    reads = [read for read in additions.reads if not _CLASS_GUARDS.isdisjoint(read.guards)]
+    reads = filter(functools.partial(_has_used_class, notes), additions.reads)
     for_each(reads, classes.add_read)
     lookups = [(cls, *key[1:], stack) for key, (cls, stack) in notes.class_lookups.items()]
     for_each(lookups, lambda lookup: classes.add_lookup(*lookup))

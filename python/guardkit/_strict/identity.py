@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 from torch._dynamo import symbolic_convert, variables
-from torch._dynamo.source import SkipGuardSource
+from torch._dynamo.source import AttrSource, SkipGuardSource
 from torch._guards import Source
 
 from guardkit._dynamo import versions
@@ -51,7 +51,7 @@ def _after_literal(notes: Notes, variable: Any, tx: Any, instruction: Any) -> No
             for pair in zip(getattr(variable, "items", ()), literal, strict=False):
                 note(*pair)
 
-    if id(variable) not in notes.literals:
+    if id(variable) not in notes.literals and _is_copied(type(instruction.argval)):
         note(variable, instruction.argval)
 
 
@@ -78,15 +78,17 @@ def _is_unique(value: object) -> bool:
     return type(value) is int and -5 <= value <= 256
 
 
+def _is_copied(cls: type | None) -> bool:
+    return cls is not None and cls is not bool and issubclass(cls, _COPIED)
+
+
 def _decide_identity(notes: Notes, tx: Any, left: Any, right: Any) -> bool | None:
     """None leaves the answer to Dynamo."""
+    if not all(each.source or id(each) in notes.literals for each in (left, right)):
+        return None
     sources = [_guardable(each.source) for each in (left, right) if each.source]
     if len(sources) == 2:
         notes.identity_tests.setdefault((sources[0], sources[1]), user_stack())
-    elif not all(each.source or id(each) in notes.literals for each in (left, right)):
-        return None
-    elif any(not each.source and not _is_copied(class_of(each)) for each in (left, right)):
-        return None
     if class_of(left) is not class_of(right) or not _is_copied(class_of(left)):
         return None
     first, second = _real_object(notes, tx, left), _real_object(notes, tx, right)
@@ -99,10 +101,6 @@ def _decide_identity(notes: Notes, tx: Any, left: Any, right: Any) -> bool | Non
             return None
         notes.literal_tests.setdefault((sources[0], id(literal)), (literal, user_stack()))
     return first is second
-
-
-def _is_copied(cls: type | None) -> bool:
-    return cls is not None and cls is not bool and issubclass(cls, _COPIED)
 
 
 def _instead_of_is(notes: Notes, tx: Any, instruction: Any) -> bool | None:
@@ -139,9 +137,9 @@ def _compares_by_value(variable: Any) -> bool:
 
 def _note_compared(notes: Notes, operands: list[Any]) -> None:
     def note(variable: Any) -> None:
-        if variable.source and variable.source not in notes.compared:
-            if not _compares_by_value(variable):
-                notes.compared[variable.source] = user_stack()
+        source = variable.source
+        if source and source not in notes.compared and not _compares_by_value(variable):
+            notes.compared[source] = user_stack()
 
     variables.VariableTracker.visit(note, operands)
 
@@ -228,13 +226,25 @@ def _compares_by_identity(additions: Additions, read: Read) -> bool:
     return additions.is_lasting(read) if is_unsettled else has_identity(additions, read)
 
 
+def _parts(additions: Additions, source: Source) -> list[Read]:
+    """Two bound methods are equal if they have the same object and the same function."""
+    read = additions.read(source)
+    if read and type(read.value) is types.MethodType:
+        parts = (additions.read(AttrSource(source, name)) for name in ("__self__", "__func__"))
+        return [part for part in parts if part]
+    return [read] if read else []
+
+
 def _add_compared(additions: Additions) -> None:
     """Those that are one object stay so, and the others stay apart."""
     notes = additions.notes
     objects: dict[int, list[Read]] = collections.defaultdict(list)
-    for source in notes.compared:
-        if (read := additions.read(source)) and _compares_by_identity(additions, read):
-            objects[id(read.value)].append(read)
+    stacks: dict[Read, Stack] = {}
+    for source, stack in notes.compared.items():
+        for read in _parts(additions, source):
+            if read not in stacks and _compares_by_identity(additions, read):
+                objects[id(read.value)].append(read)
+                stacks[read] = stack
 
     def is_pinned(read: Read) -> bool:
         return not PINNING_GUARDS.isdisjoint(read.guards)
@@ -251,10 +261,10 @@ def _add_compared(additions: Additions) -> None:
     for first, *others in objects.values():
         for other in others:
             if not all(map(is_pinned, (first, other))):
-                require_same([locate(first), locate(other)], notes.compared[other.source])
+                require_same([locate(first), locate(other)], stacks[other])
     if len(objects) > 1:
         firsts = [locate(same[0]) for same in objects.values()]
-        require_distinct(firsts, notes.compared[loose[0].source])
+        require_distinct(firsts, stacks[loose[0]])
 
 
 def add(additions: Additions) -> None:

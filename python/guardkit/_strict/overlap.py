@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import torch
 from torch._C._dynamo.guards import compute_overlapping_tensors
 from torch._dynamo.output_graph import OutputGraph
+from torch._dynamo.source import AttrSource
 from torch._dynamo.variables import builder
 from torch._functorch import config as aot_config
 from torch._guards import Source
@@ -181,18 +182,31 @@ def _note_kernel_writes(notes: Notes, graph: torch.fx.GraphModule) -> None:
                 )
 
 
+def _is_only_a_base(notes: Notes, source: Source) -> bool:
+    """Dynamo also makes a fake tensor for the base of a view, which is no input of the graph."""
+    while source not in notes.reads and isinstance(source, AttrSource):
+        if source.member == "_base":
+            return True
+        source = source.base
+    return False
+
+
+def _inputs(notes: Notes) -> list[Source]:
+    return [source for source in notes.inputs if not _is_only_a_base(notes, source)]
+
+
 def _written(notes: Notes, inputs: Iterable[Input]) -> set[int]:
     return {i for i, each in enumerate(inputs) if each.fake_storage in notes.written_storages}
 
 
 def _has_merged_inputs(notes: Notes, graph: torch.fx.GraphModule) -> bool:
     _note_kernel_writes(notes, graph)
-    inputs = notes.inputs.values()
+    inputs = [notes.inputs[source] for source in _inputs(notes)]
     return bool(_merged_groups([each.tensor for each in inputs], _written(notes, inputs)))
 
 
 def _bypassing_the_cache(call_backend: Function) -> Function:
-    """The key of AOTAutograd's cache says nothing of overlap, so it would give back the old code."""
+    """The key of AOTAutograd's cache leaves out overlap, so it would give back the old code."""
 
     def wrapper(output: Any, graph: Any, *args: Any, **keywords: Any) -> Any:
         if not _observe.tell(_has_merged_inputs, graph):
@@ -297,7 +311,7 @@ def add(additions: Additions) -> None:
     notes = additions.notes
     if not notes.written_storages:
         return
-    loaded = (additions.read(source) for source in notes.inputs)
+    loaded = (additions.read(source) for source in _inputs(notes))
     reads = [read for read in loaded if read and static.is_a(read.value, torch.Tensor)]
     written = _written(notes, (notes.inputs[read.source] for read in reads))
     if not written or len(reads) < 2:
@@ -335,6 +349,7 @@ def add(additions: Additions) -> None:
 def self_test() -> None:
     compiled, memory = Compiled(lambda a, b: a.add_(1) + b), torch.zeros(4)
     compiled.warm(memory[:2], memory[2:])
+    compiled(memory[2:], memory[:2])
     expect(compiled.graphs == 1, "tensors that lie side by side were taken to overlap")
     compiled(memory[:2], memory[1:3])
     expect(compiled.graphs == 2, "an overlap went unnoticed")

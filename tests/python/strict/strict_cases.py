@@ -1,4 +1,4 @@
-"""More scenarios like those of mutations.py, around the edges of each kind of hole in stock."""
+"""More scenarios like those of mutations.py, around the edges of each blind spot of stock."""
 
 import abc
 import collections

@@ -11,6 +11,9 @@ import weakref
 from pathlib import Path
 
 import pytest
+import strict_cases
+import strict_class_cases  # noqa: F401 (It adds to the scenarios, as does the next.)
+import strict_identity_cases  # noqa: F401
 import torch
 from torch import nn
 
@@ -18,7 +21,6 @@ import guardkit
 import models
 import mutation_runner
 import mutations
-import strict_cases
 from harness import HAS_WITNESSES, Backend, assert_like_stock, cache_entries, needs_witnesses
 from mutations import Scale, add_one_hook, nested, vec
 
