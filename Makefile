@@ -40,7 +40,7 @@ comma := ,
 .NOTPARALLEL:
 .PHONY: demo test test-c test-sanitized test-threads test-installed test-python test-aarch64 lint \
 	bench fuzz programs stress test-paddle wheel test-packages matrix clean extension environment \
-	build-dependencies test-dependencies
+	build-dependencies test-dependencies test-free-threaded
 
 demo: extension
 	$(WITH_PACKAGE) examples/demo.py
@@ -78,6 +78,17 @@ test-aarch64: build-dependencies
 programs:
 	$(MAKE) $(if $(SET_UP_ENVIRONMENT),matrix MATRIX=$(lastword $(MATRIX)),test-python) \
 		PYTEST_OPTIONS="-m programs"
+
+# These tests need no PyTorch, so they get an environment without it.
+FREE_THREADED := $(CURDIR)/.venv-free-threaded
+test-free-threaded: build-dependencies
+	test -x "$(FREE_THREADED)/bin/pytest" || \
+		"$$(command -v micromamba || echo conda)" create --yes --quiet --prefix "$(FREE_THREADED)" \
+			--override-channels --channel conda-forge python=3.14 python-freethreading pytest
+	$(call build,free-threaded,-DBUILD_TESTING=OFF -DGUARDKIT_PYTHON=ON \
+		-DPython_EXECUTABLE="$(FREE_THREADED)/bin/python")
+	PYTHONPATH="$(CURDIR)/python" "$(FREE_THREADED)/bin/pytest" --noconftest \
+		tests/python/cpython/test_free_threaded.py
 
 # Paddle is large, so it goes into a folder of its own, and `make test` skips its tests.
 test-paddle: extension
