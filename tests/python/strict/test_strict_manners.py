@@ -57,7 +57,7 @@ def _watched_instance(calls, **members):
         def __getattribute__(self, name):
             if not torch.compiler.is_dynamo_compiling() and name != "k":
                 calls.extend(filter(None, [_is_strict_modes_own_call()]))
-            return object.__getattribute__(self, name)
+            return super().__getattribute__(name)
 
     return spy(Watched, calls, ("__repr__", "__str__", "__eq__", "__hash__"), **members)()
 
