@@ -96,6 +96,12 @@ class _Builder:
         self.cache.clear()
         self._records.clear()
 
+    def target_of_any_call(self) -> Any:
+        code = self.parameters.function.__code__
+        values, additions = (None,) * len(self.parameters.names(code)), self.cache.additions
+        target = self.cache.find(values)
+        return self.on_miss((), {}, code, values, additions) if target is None else target
+
     @contextlib.contextmanager
     def _in_turn(self) -> Iterator[None]:
         """Threads that miss together should build once. But a build may itself be waiting for
@@ -275,6 +281,10 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
     def clear(self) -> None:
         """Drops every entry."""
         self.__builder.clear()
+
+    def _target_of_any_call(self) -> Any:
+        """For a subclass whose `build` guards no argument, and can do without: it then gets none."""
+        return self.__builder.target_of_any_call()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.__builder.place.function}>"
