@@ -202,11 +202,12 @@ def guardkit_enabled(**options):
 
 
 # "stock" is Dynamo as 2.14 ships it; "stock-tuned" turns on the options that speed up its guards.
+# Direct calls are off: they save more than guards, and call_cost.py measures that.
 ENGINES = {
     "stock": lambda: torch._dynamo.config.patch(use_recursive_dict_tags_for_guards=False),
     "stock-tuned": lambda: torch._dynamo.config.patch(**FASTER_GUARDS),
-    "guardkit": guardkit_enabled,
-    "guardkit-strict": functools.partial(guardkit_enabled, strict=True),
+    "guardkit": functools.partial(guardkit_enabled, direct=False),
+    "guardkit-strict": functools.partial(guardkit_enabled, direct=False, strict=True),
 }
 
 

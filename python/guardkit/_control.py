@@ -21,6 +21,8 @@ class Stats(TypedDict):
     """Checks in which no witness held, or one had broken, so that the plan decided."""
     misses: int
     """Checks in which a guard did not hold. One call can fail several, and still be served."""
+    direct_calls: int
+    """Calls of compiled functions that went direct. The code after a graph break is no new call."""
     recompiles: int
     """Calls that no entry served, for which the function was compiled again."""
     eager_fallbacks: int
@@ -48,7 +50,9 @@ os.register_at_fork(
 )
 
 
-def enable(*, verify: bool = False, strict: bool | None = None, required: bool = False) -> None:
+def enable(
+    *, verify: bool = False, strict: bool | None = None, direct: bool = True, required: bool = False
+) -> None:
     """Check the guards of every entry that torch.compile makes from now on.
 
     With `verify`, each check also runs guardkit's slower evaluators and Dynamo's own guards, and
@@ -58,6 +62,9 @@ def enable(*, verify: bool = False, strict: bool | None = None, required: bool =
     and on methods, so that a change to these causes a recompilation and not a stale result. None
     means False, but in a program that `python -m guardkit run --strict` started it changes nothing.
 
+    With `direct`, a call whose guards hold skips PyTorch's wrappers, and goes straight to the
+    generated code, wherever that is known to change nothing. summary() tells where it is not.
+
     Where a feature cannot work with this PyTorch or Python, this warns once, and the others carry
     on. With `required` it raises RuntimeError instead, and what was in force stays so.
     """
@@ -65,7 +72,7 @@ def enable(*, verify: bool = False, strict: bool | None = None, required: bool =
     with _lock:
         if strict is None:
             strict = _state.keeps_strict and _state.is_strict
-        working, losses = _features.install({"verify": verify, "strict": strict})
+        working, losses = _features.install({"verify": verify, "strict": strict, "direct": direct})
         if losses and required:
             raise RuntimeError(f"guardkit {'; and it '.join(losses)}")
         _hooks.in_force, _state.is_strict = working, strict
@@ -108,6 +115,7 @@ def stats() -> Stats:
         witness_hits=0,
         plan_runs=0,
         misses=0,
+        direct_calls=0,
         recompiles=journal.outcomes["recompiled"],
         eager_fallbacks=journal.outcomes["eager"],
         left_to_dynamo={},
@@ -119,6 +127,7 @@ def stats() -> Stats:
 
         counts = map(int.__sub__, _guards.totals(), selftest.results().totals)
         totals["witness_hits"], totals["plan_runs"], totals["misses"] = counts
+        totals["direct_calls"] = _guards.direct_calls()
         totals["entries"] = seam.state.entries
         totals["left_to_dynamo"] = dict(seam.state.left_to_dynamo)
     return totals

@@ -2,7 +2,6 @@
 
 import dataclasses
 import pkgutil
-import sys
 from typing import Any
 
 from guardkit import _hooks
@@ -26,11 +25,13 @@ class Feature:
     needs: tuple[str, ...] = ("checking",)
     option: str | None = None
     """The argument of enable() that asks for it, if it is not always wanted."""
-    since_python: tuple[int, int] = (3, 11)
+    lacking: str | None = None
+    """Returns the versions of CPython or PyTorch that the feature needs, if these are others. It is
+    then left out without a warning."""
 
     @property
     def is_possible(self) -> bool:
-        return sys.version_info >= self.since_python
+        return not (self.lacking and call(self.lacking))
 
 
 def _strict_family(name: str, subject: str) -> Feature:
@@ -66,6 +67,15 @@ FEATURES = (
         self_test="_dynamo.selftest:verify_mode",
         hooks="_dynamo.verify:hooks",
         option="verify",
+    ),
+    Feature(
+        "direct",
+        "sends every call the ordinary way",
+        self_test="_direct.selftest:direct_calls",
+        hooks="_direct.feature:hooks",
+        probe="_direct.feature:start",
+        option="direct",
+        lacking="_direct.versions:lacking",
     ),
     Feature(
         "reports",
@@ -134,8 +144,8 @@ def install(options: dict[str, bool]) -> tuple[frozenset[str], list[str]]:
     working: set[str] = set()
     losses = []
     for feature in FEATURES:
-        is_wanted = feature.is_possible and (feature.option is None or options[feature.option])
-        if not is_wanted or not working.issuperset(feature.needs):
+        is_wanted = feature.option is None or options[feature.option]
+        if not (is_wanted and working.issuperset(feature.needs) and feature.is_possible):
             continue
         if failure := install_alone(feature.name):
             losses.append(f"{feature.loss}, because {failure}")

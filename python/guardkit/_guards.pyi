@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from traceback import FrameSummary
-from types import FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType
 from typing import Any, NewType, Protocol, Self, final, overload
 
 Source = NewType("Source", object)
@@ -219,3 +219,80 @@ class Dispatcher:
     def __get__(self, instance: None, owner: type | None = None, /) -> Self: ...
     @overload
     def __get__(self, instance: object, owner: type | None = None, /) -> MethodType: ...
+
+# ---- Direct calls ----
+
+@final
+class Entrance:
+    """What is kept for one function that torch.compile has returned."""
+
+    @property
+    def equal_backends(self) -> list[object]:
+        """Those whose entries it may use, each itself or by a weak reference."""
+    @property
+    def other_backends(self) -> list[object]: ...
+
+@final
+class DirectEntry:
+    """What is kept for one cache entry."""
+
+    @property
+    def checker(self) -> Checker | None: ...
+    @property
+    def is_verified(self) -> bool: ...
+    @property
+    def body(self) -> FunctionType | None:
+        """Of its recipe, once it has one."""
+    @property
+    def calls(self) -> int:
+        """Those that went direct."""
+    @property
+    def obstacle(self) -> str | None:
+        """Why its function's latest call went the ordinary way, if it was the first entry then."""
+    def close(self) -> None: ...
+
+@final
+class Graph:
+    """Loads a graph's inputs from the locals that it is called with, and calls `target`."""
+
+    def __new__(
+        cls,
+        inputs: tuple[object, ...],
+        target: Callable[..., Any],
+        is_boxed: bool,
+        inference: tuple[object, ...] | None,
+        flushes_metrics: bool,
+        may_have_callback: bool,
+        /,
+    ) -> Graph: ...
+    def __call__(self, *values: object) -> Any: ...
+
+def bind_frame_cache(layout: object, code: CodeType, /) -> None:
+    """Take the layout of Dynamo's cache. `code` has one, and nobody else's extra data."""
+
+def read_frame_cache(
+    code: CodeType, region: int, /
+) -> tuple[list[tuple[int, int, int]], bool, bool, bool] | None:
+    """The ids of each entry's guard manager, code and backend; and a gkpy_frame_cache's flags."""
+
+def bind_direct(bindings: object, /) -> None: ...
+def attach_entry(
+    guard_manager: object, checker: Checker, parameters: tuple[str, ...], is_verified: bool, /
+) -> DirectEntry: ...
+def take_over_wrapper(
+    wrapper: FunctionType,
+    obstacle: str | None,
+    region: int,
+    is_fullgraph: bool,
+    contexts: tuple[Callable[[], Callable[[], object]], ...],
+    /,
+) -> None:
+    """`contexts` are entered around a body that calls out. Each returns its own undoing."""
+
+def take_over_module_call(function: object, /) -> None: ...
+def take_over_resume(function: object, /) -> None: ...
+def observe(function: Callable[..., Any], listener: Callable[[Any], object], /) -> None:
+    """Give `listener` the result of every later call of a Python or a built-in function."""
+
+def note_changed_settings(_: object, /) -> None: ...
+def direct_calls() -> int: ...

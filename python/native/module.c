@@ -6,6 +6,7 @@
 #include "cpython/operands.h"
 #include "cpython/recording.h"
 #include "cpython/trace.h"
+#include "direct/direct.h"
 #include "dynamo/ambient.h"
 #include "dynamo/strict.h"
 #include "dynamo/tensor_match.h"
@@ -60,8 +61,9 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__guards(void) {
     PyObject *module = PyModule_Create(&definition);
-    if (module && !(add_cpython(module) && add_arrays() && add_reports(module) &&
-                    gkpy_add_jit(module) && add_dynamo(module) && gkpy_keep_gil_off(module) == 0)) {
+    if (module &&
+        !(add_cpython(module) && add_arrays() && add_reports(module) && gkpy_add_jit(module) &&
+          add_dynamo(module) && gkpy_add_direct(module) && gkpy_keep_gil_off(module) == 0)) {
         Py_CLEAR(module);
     }
     return module;

@@ -77,8 +77,8 @@ def _self_tests() -> list[str]:
     print("Features")
     failed = []
     for feature in _features.FEATURES:
-        if not feature.is_possible:
-            _show(feature.name, "off: it needs CPython {}.{}".format(*feature.since_python))
+        if feature.lacking and (versions := _features.call(feature.lacking)):
+            _show(feature.name, f"off: it needs {versions}")
         elif failure := _self_test(feature):
             _show(feature.name, f"FAILED, because {failure}")
             failed.append(feature.name)

@@ -60,7 +60,7 @@ def run() -> Outcome:
     guardkit.disable()
     unguarded = _Variant(model, guard_filter_fn=lambda guards: [False] * len(guards))
     stock = _Variant(model)
-    guardkit.enable()
+    guardkit.enable(direct=False)  # Or the call would lose more than its guards.
     served = _Variant(model)
 
     rounds = [[each.time_us() for each in (unguarded, stock, served)] for _ in range(_ROUNDS)]

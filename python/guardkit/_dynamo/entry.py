@@ -9,6 +9,7 @@ Under the stance `skip_guard_eval_unsafe` a cache entry runs `diff_guard_root` i
 stock holds the guards that tell entries apart. Here it is a second thin root.
 """
 
+import types
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -16,12 +17,15 @@ from typing import Any
 from torch._dynamo.guards import CheckFunctionManager, GuardManagerWrapper
 
 from guardkit._dynamo import delegates, full_tree, verify, versions
-from guardkit._guards import Checker
+from guardkit._guards import Checker, DirectEntry
 from guardkit._hooks import Hook
 
 # The checkers and thin roots of entries that Dynamo has dropped. A guard's Python code can cause
 # that in the middle of the entry's own check, so they are freed only by a later serve().
 _retired: list[tuple[Checker, Any, Any]] = []
+
+listeners: list[Callable[["ServedGuards", types.CodeType, frozenset[str]], None]] = []
+"""Told of each entry that is served, with its function's code and the features in force."""
 
 
 class ServedGuards(GuardManagerWrapper):
@@ -33,6 +37,7 @@ class ServedGuards(GuardManagerWrapper):
     family: "weakref.WeakSet[ServedGuards]"  # The served entries of the same function.
     differences: Any = None  # The part of the full tree that tells them apart, made on first use.
     maker: "weakref.ref[CheckFunctionManager]"  # What built it, until there is a cache entry.
+    direct: DirectEntry | None = None  # What direct calls keep.
     report_data: Any = None  # What the reports keep for as long as the entry lives.
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -46,6 +51,8 @@ class ServedGuards(GuardManagerWrapper):
 
     def _retire(self) -> None:
         """Release all that guardkit added. Dynamo may keep the wrapper itself for good."""
+        if direct := vars(self).pop("direct", None):
+            direct.close()
         self.checker.close()
         _retired.append((self.checker, self.thin_root, self.diff_guard_root))
         del self.checker, self.full_root, self.thin_root, self.family

@@ -110,11 +110,13 @@ def _wrap_build(build: Function) -> Function:
                 _take_over(self.guard_manager, translated, features, earlier)
         if isinstance(self.guard_manager, entry.ServedGuards):
             self.guard_manager.maker = weakref.ref(self)
+            for listener in entry.listeners:
+                listener(self.guard_manager, given["f_code"], features)
 
     return build_and_take_over
 
 
 def hooks() -> Iterator[Hook]:
-    yield Hook(CheckFunctionManager, "__init__", "self * output_graph", _wrap_build)
+    yield Hook(CheckFunctionManager, "__init__", "self * f_code output_graph", _wrap_build)
     yield from entry.hooks()
     yield from translation.hooks()

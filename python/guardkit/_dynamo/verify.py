@@ -23,6 +23,9 @@ _ATTEMPTS = 8
 # Wrapped only while a disagreement waits, since every compiled call goes through it.
 _WAY_OUT = Hook(eval_frame, "_maybe_set_eval_frame", "")
 
+listeners: list[Callable[[Checker, dict[str, Any], bool], None]] = []
+"""Told of each check that Dynamo asks for: the entry's checker, the locals, and the verdict."""
+
 
 class _Pending:
     """The disagreements that have yet to be raised, by thread."""
@@ -93,6 +96,12 @@ class Verifier:
         return passes, f"guardkit passes, but Dynamo's tree misses on the guard {guard}"
 
     def __call__(self, scope: dict[str, Any]) -> bool:
+        passes = self._decide(scope)
+        for listener in listeners:
+            listener(self._checker, scope, passes)
+        return passes
+
+    def _decide(self, scope: dict[str, Any]) -> bool:
         passes, first = self._compare(scope)
         for _ in range(_ATTEMPTS - 1 if first else 0):
             passes, again = self._compare(scope)

@@ -22,15 +22,19 @@ enum { DEQUE_BEGIN = 2, DEQUE_END = 6 };
 static const uint64_t *(*get_hook_stack)(void);
 
 static _Thread_local struct {
-    const gkpy_thread_keys *keys;
+    gkpy_thread_keys *keys;
     const uint64_t *hook_stack;
 } own;
 
-static void read_thread_keys(void) {
+gkpy_thread_keys *gkpy_torch_own_keys(void) {
     if (!own.keys) {
         own.keys = dlsym(library, thread_keys_symbol);
     }
-    gkpy_torch.thread_keys = *own.keys;
+    return own.keys;
+}
+
+static void read_thread_keys(void) {
+    gkpy_torch.thread_keys = *gkpy_torch_own_keys();
 }
 
 bool gkpy_torch_has_saved_tensors_hooks(void) {
@@ -57,7 +61,7 @@ bool gkpy_require_torch(void) {
     return gkpy_torch.tensor_base;
 }
 
-static bool resolve(const char *symbol, void *pointer) {
+bool gkpy_torch_resolve(const char *symbol, void *pointer) {
     void *address = dlsym(library, symbol);
     if (!address) {
         PyErr_Format(PyExc_RuntimeError, "PyTorch does not export %s", symbol);
@@ -66,7 +70,7 @@ static bool resolve(const char *symbol, void *pointer) {
     return address;
 }
 
-static bool read_fact(PyObject *layout, const char *name, uint64_t *out) {
+bool gkpy_read_fact(PyObject *layout, const char *name, uint64_t *out) {
     PyObject *number = PyObject_GetAttrString(layout, name);
     *out = number ? PyLong_AsUnsignedLongLong(number) : 0;
     Py_XDECREF(number);
@@ -88,18 +92,18 @@ PyObject *gkpy_bind_torch(PyObject *module, PyObject *args) {
         return PyErr_Format(PyExc_RuntimeError, "PyTorch's extension module is not loaded");
     }
     void *keys = NULL;
-    if (!resolve(thread_keys_symbol, &keys) ||
-        !resolve(FUNCTION_TLS "18get_disabled_stateEv", &get_disabled_state) ||
-        !resolve(FUNCTION_TLS "18set_disabled_stateENS0_26TorchFunctionDisabledStateE",
-                 &set_disabled_state) ||
-        !resolve(FUNCTION_TLS "9stack_lenEv", &gkpy_torch.function_mode_count) ||
-        !resolve("_ZN2at23SavedTensorDefaultHooks13get_tls_stateEv", &get_hook_stack) ||
-        !resolve("_ZNK3c1010TensorImpl13requires_gradEv", &gkpy_torch.requires_grad)) {
+    if (!gkpy_torch_resolve(thread_keys_symbol, &keys) ||
+        !gkpy_torch_resolve(FUNCTION_TLS "18get_disabled_stateEv", &get_disabled_state) ||
+        !gkpy_torch_resolve(FUNCTION_TLS "18set_disabled_stateENS0_26TorchFunctionDisabledStateE",
+                            &set_disabled_state) ||
+        !gkpy_torch_resolve(FUNCTION_TLS "9stack_lenEv", &gkpy_torch.function_mode_count) ||
+        !gkpy_torch_resolve("_ZN2at23SavedTensorDefaultHooks13get_tls_stateEv", &get_hook_stack) ||
+        !gkpy_torch_resolve("_ZNK3c1010TensorImpl13requires_gradEv", &gkpy_torch.requires_grad)) {
         return NULL;
     }
-#define GKPY_ROW(name)                                        \
-    if (!read_fact(layout, #name, &gkpy_torch.layout.name)) { \
-        return NULL;                                          \
+#define GKPY_ROW(name)                                             \
+    if (!gkpy_read_fact(layout, #name, &gkpy_torch.layout.name)) { \
+        return NULL;                                               \
     }
     GKPY_TORCH_LAYOUT(GKPY_ROW)
 #undef GKPY_ROW

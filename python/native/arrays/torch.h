@@ -54,6 +54,15 @@ PyObject *gkpy_bind_torch(PyObject *module, PyObject *args);
 /* Whether bind_torch() has succeeded, and else raise. Nothing else here may be used before. */
 bool gkpy_require_torch(void);
 
+/* Store the address of an exported symbol in the variable at `pointer`. False with an exception. */
+bool gkpy_torch_resolve(const char *symbol, void *pointer);
+
+/* Read the attribute `name` of `layout`, an unsigned integer. False with an exception. */
+bool gkpy_read_fact(PyObject *layout, const char *name, uint64_t *out);
+
+/* This thread's dispatch keys, where PyTorch keeps them. */
+gkpy_thread_keys *gkpy_torch_own_keys(void);
+
 /* Whether this thread is inside saved_tensors_hooks(). */
 bool gkpy_torch_has_saved_tensors_hooks(void);
 

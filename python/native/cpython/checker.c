@@ -36,21 +36,58 @@ static gk_verdict run(checker *self, gk_value scope, gk_outcome *outcome, gk_err
     return gk_plan_check(self->plan, scope, outcome, err);
 }
 
+/* Between these two, a checker that is closed keeps its plan. */
+static void begin_check(checker *self, gk_outcome *outcome, gk_error *err) {
+    err->status = GK_OK; /* Its message is large, and is left unwritten. */
+    err->user_stack = NULL;
+    *outcome = (gk_outcome){0};
+    Py_INCREF(self);
+    self->running++;
+    gkpy_note_effects();
+}
+
+static void end_check(checker *self) {
+    if (--self->running == 0 && self->is_closed) {
+        destroy_plan(self);
+    }
+    Py_DECREF(self);
+}
+
+static void count_check(const gk_outcome *outcome) {
+    totals.witness_hits += outcome->witnesses_held > 0;
+    totals.plan_runs += !outcome->witnesses_held || outcome->witnesses_broken;
+}
+
+bool gkpy_checker_holds(PyObject *object, gk_value scope, gk_outcome *outcome) {
+    checker *self = (checker *)object;
+    gk_error err;
+    begin_check(self, outcome, &err);
+    gk_verdict verdict = self->is_closed ? GK_MISS : run(self, scope, outcome, &err);
+    if (verdict == GK_FAILED) {
+        gk_error_clear(&err);
+        outcome->failed = NULL;
+    }
+    end_check(self);
+    return verdict == GK_PASS;
+}
+
+void gkpy_checker_count(PyObject *object, const gk_outcome *outcome, Py_ssize_t misses) {
+    count_check(outcome);
+    ((checker *)object)->hits++;
+    totals.plan_runs += misses;
+    totals.misses += misses;
+}
+
 /* Returns a new reference to the name of the failed guard, if `wants_name`, or else to a bool. */
 static PyObject *check(checker *self, PyObject *locals, bool wants_name) {
     if (self->is_closed) {
         return PyErr_Format(PyExc_RuntimeError, "the entry has been released");
     }
-    gk_error err; /* Its message is large, and is left unwritten. */
-    err.status = GK_OK;
-    err.user_stack = NULL;
-    gk_outcome outcome = {0};
-    Py_INCREF(self);
-    self->running++;
-    gkpy_note_effects();
+    gk_error err;
+    gk_outcome outcome;
+    begin_check(self, &outcome, &err);
     gk_verdict verdict = run(self, gk_value_object(locals), &outcome, &err);
-    totals.witness_hits += outcome.witnesses_held > 0;
-    totals.plan_runs += !outcome.witnesses_held || outcome.witnesses_broken;
+    count_check(&outcome);
     totals.misses += verdict == GK_MISS;
     self->hits += verdict == GK_PASS;
     PyObject *result = NULL;
@@ -63,10 +100,7 @@ static PyObject *check(checker *self, PyObject *locals, bool wants_name) {
     } else {
         result = wants_name ? Py_NewRef(Py_None) : PyBool_FromLong(verdict == GK_PASS);
     }
-    if (--self->running == 0 && self->is_closed) {
-        destroy_plan(self);
-    }
-    Py_DECREF(self);
+    end_check(self);
     return result;
 }
 

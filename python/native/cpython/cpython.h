@@ -22,6 +22,31 @@ static inline int PyWeakref_GetRef(PyObject *reference, PyObject **out) {
 #endif
 
 #if PY_VERSION_HEX < 0x030C0000
+#define PyUnstable_Code_GetExtra _PyCode_GetExtra
+
+/* Call sites that are already specialized ignore it here, which is why direct calls need 3.12. */
+static inline void PyFunction_SetVectorcall(PyFunctionObject *function, vectorcallfunc call) {
+    function->vectorcall = call;
+}
+
+static inline PyObject *PyErr_GetRaisedException(void) {
+    PyObject *type = NULL;
+    PyObject *raised = NULL;
+    PyObject *traceback = NULL;
+    PyErr_Fetch(&type, &raised, &traceback);
+    PyErr_NormalizeException(&type, &raised, &traceback);
+    if (traceback) {
+        PyException_SetTraceback(raised, traceback);
+    }
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    return raised;
+}
+
+static inline void PyErr_SetRaisedException(PyObject *raised) {
+    PyErr_Restore(Py_NewRef(Py_TYPE(raised)), raised, PyException_GetTraceback(raised));
+}
+
 static inline PyObject *PyType_GetDict(PyTypeObject *type) {
     return Py_XNewRef(type->tp_dict);
 }

@@ -146,6 +146,20 @@ const gkpy_leaf gkpy_tensor_leaves[] = {
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };
 
+const PyObject *gkpy_tensor_match_of(const gk_guard *guard) {
+    bool is_tensor = strcmp(gk_guard_get_type(guard)->name, "tensor") == 0;
+    return is_tensor ? gkpy_object(*gk_guard_args(guard, NULL)) : NULL;
+}
+
+bool gkpy_tensor_match_rejects(const PyObject *object, PyObject *value) {
+    const tensor_match *match = (const tensor_match *)object;
+    if (Py_TYPE(value) != match->type) {
+        return true;
+    }
+    gkpy_impl impl = gkpy_plain_impl(value);
+    return impl && !has_shape(match, gkpy_shape_of(impl));
+}
+
 static PyObject *tensor_match_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     (void)keywords;
     PyObject *tensor_type = NULL;

@@ -1,0 +1,77 @@
+"""Why a call goes the ordinary way, or skips less than it could, and what would help."""
+
+from typing import NamedTuple
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    remedy: str | None = None
+
+
+# The C code names these by their keys.
+OBSTACLES = {
+    "not_called": Obstacle("it has not been called again since it was compiled"),
+    "inner_frame": Obstacle(
+        "it is called from inside another compiled function, or through a wrapper that "
+        "guardkit does not know",
+        "remove the graph break that makes it a frame of its own, or compile it by itself",
+    ),
+    "verify_mode": Obstacle(
+        "it was compiled in verify mode", "compile it after guardkit.enable() without verify"
+    ),
+    "traced": Obstacle(
+        "a debugger, a coverage tool or a profiler of Python's is active", "run it without that"
+    ),
+    "profiler": Obstacle("PyTorch's profiler is active", "run it outside the profiler"),
+    "stance": Obstacle("a stance is set", 'torch.compiler.set_stance("default")'),
+    "guard_collectives": Obstacle(
+        "guard collectives are on, so the ranks vote on every call",
+        "torch.compiler.set_enable_guard_collectives(False)",
+    ),
+    "outer_tracer": Obstacle("it is called while FX, torch.export or torch.compile is tracing"),
+    "dispatch_keys": Obstacle(
+        "it is called under a dispatch mode, a torch.func transform or torch.jit.trace",
+        "call it outside those, or compile the function that applies the transform",
+    ),
+    "nested": Obstacle(
+        "it is called from inside another compiled function", "compile only one of the two"
+    ),
+    "hooks": Obstacle(
+        "the module that was compiled has hooks, which run outside the compiled code",
+        "remove them, or compile a function that calls the module",
+    ),
+    "global_hooks": Obstacle(
+        "there are hooks for all modules", "remove those of register_module_forward_hook() and kin"
+    ),
+    "compiled_twice": Obstacle(
+        "its module was compiled both by torch.compile(module) and by module.compile()",
+        "use only one of them",
+    ),
+    "own_call": Obstacle(
+        "its module overrides _call_impl or __getattribute__",
+        "compile a function that calls the module",
+    ),
+    "replaced": Obstacle(
+        "one of PyTorch's wrappers on its way has been replaced, and must be run",
+        "undo the patch",
+    ),
+    "context": Obstacle("its backend, or compiled autograd, sets up a context around every call"),
+    "precompiled": Obstacle("it has precompiled entries, which come first"),
+    "skipped": Obstacle(
+        "Dynamo has given up on it, and runs it as it is", "see TORCH_LOGS=+dynamo for the cause"
+    ),
+    "callees": Obstacle(
+        "it has a graph break or a side effect, and Dynamo compiles nothing more under it",
+        "stop it from reaching the recompile limit",
+    ),
+    "other_entry": Obstacle(
+        "an entry that comes first was compiled without direct calls, or is checked by Dynamo",
+        "call guardkit.enable() before the first compilation, or torch.compiler.reset() after it",
+    ),
+    "other_globals": Obstacle("its code was compiled for a function with other globals"),
+    "many_arguments": Obstacle("it has over 255 arguments", "pass them in a list or a dict"),
+    "recording_order": Obstacle("Inductor is recording the order in which graphs run"),
+    "breakpoint": Obstacle("Dynamo's bytecode debugger is in use"),
+    "bytecode": Obstacle("its rewritten bytecode is of a form that guardkit does not know"),
+    "failure": Obstacle("guardkit failed to prepare it", "run `python -m guardkit doctor`"),
+}

@@ -1,0 +1,57 @@
+/* DirectEntry: what a direct call needs of one of Dynamo's cache entries. It is attached to the
+ * entry's guard manager, which owns it. */
+#ifndef GKPY_ENTRY_H
+#define GKPY_ENTRY_H
+
+#include "attachment.h"
+
+enum { GKPY_MOST_SHAPE_FILTERS = 4 };
+
+/* A tensor guard on a parameter itself. It turns a wrong entry away before there is a scope. */
+typedef struct gkpy_shape_filter {
+    const PyObject *match; /* A TensorMatch, borrowed from the checker. */
+    Py_ssize_t parameter;
+} gkpy_shape_filter;
+
+/* How to run an entry. It is made by Python before the first direct call. */
+typedef struct gkpy_recipe {
+    PyObject *body; /* A function of the bound arguments, without the closure that it may need. */
+    PyObject *gate; /* Holds while the wrappers that `body` skips are the same. */
+    bool calls_out; /* Whether `body` may call Python code that Dynamo must get to see. */
+} gkpy_recipe;
+
+typedef struct gkpy_entry {
+    PyWeakReference guard_manager;
+    PyObject *checker; /* NULL once it is closed. */
+    int filter_count;
+    bool is_verified;
+    gkpy_shape_filter filters[GKPY_MOST_SHAPE_FILTERS];
+    gkpy_recipe recipe;
+    PyObject *refusal;  /* The obstacle for which it gets no recipe, or NULL. */
+    PyObject *obstacle; /* That of the last call, or NULL if it went direct. */
+    Py_ssize_t calls;   /* Those that went direct. */
+} gkpy_entry;
+
+extern PyTypeObject gkpy_direct_entry_type;
+
+/* attach_entry(guard_manager, checker, parameters, is_verified) */
+PyObject *gkpy_attach_entry(PyObject *module, PyObject *args);
+
+static inline bool gkpy_entry_is_live(const gkpy_entry *entry) {
+    return entry->checker && entry->guard_manager.wr_object != Py_None;
+}
+
+/* Borrowed. NULL for an entry that was compiled without direct calls. */
+static inline gkpy_entry *gkpy_entry_of(PyObject *guard_manager) {
+    gkpy_entry *entry = gkpy_attachment_of(guard_manager, &gkpy_direct_entry_type);
+    return entry && entry->checker ? entry : NULL;
+}
+
+/* True only if a guard surely fails for these bound arguments. */
+bool gkpy_entry_rejects(const gkpy_entry *entry, PyObject *const *values);
+
+/* Have Python give it a recipe or a refusal. False, perhaps with an exception, if it gave neither.
+ * `code` is the rewritten code, and `function` one whose code was rewritten. */
+bool gkpy_entry_prepare(gkpy_entry *entry, PyObject *function, PyObject *code);
+
+#endif
