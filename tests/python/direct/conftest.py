@@ -1,0 +1,1 @@
+from direct_support import direct  # noqa: F401
