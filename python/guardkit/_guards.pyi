@@ -249,6 +249,9 @@ class DirectEntry:
     @property
     def obstacle(self) -> str | None:
         """Why its function's latest call went the ordinary way, if it was the first entry then."""
+    @property
+    def noted(self) -> int:
+        """When that was, or the latest direct call: a number that rises. Zero before either."""
     def close(self) -> None: ...
 
 @final

@@ -190,6 +190,13 @@ class FunctionSummary:
     """Of `entries`, those that were compiled before guardkit was enabled."""
     forgotten: int = 0
     """Its compilations of which only the counts are kept."""
+    direct_calls: int = 0
+    """Of `hits`, those that went direct."""
+    direct: bool | None = None
+    """Whether its latest call did. None unless guardkit checks its entries for torch.compile."""
+    direct_reason: str | None = None
+    """Why not; or if it did, what of PyTorch's it still ran."""
+    direct_remedy: str | None = None
 
     @property
     def title(self) -> str:
@@ -211,6 +218,16 @@ class FunctionSummary:
             )
         return found + [f"Left to Dynamo: {reason}" for reason in self.left_to_dynamo]
 
+    def _way(self) -> list[str]:
+        if self.direct is None:
+            is_dynamos = self.left_to_dynamo or self.earlier_entries
+            return ["Calls do not go direct: Dynamo checks its guards."] if is_dynamos else []
+        if self.direct:
+            line = f"Calls go direct{f', but {self.direct_reason}' if self.direct_reason else ''}."
+        else:
+            line = f"Calls do not go direct: {self.direct_reason}."
+        return [f"{line} What would help: {self.direct_remedy}." if self.direct_remedy else line]
+
     def details(self) -> list[str]:
         lines = [f"Called from {self.caller.brief()}"] if self.caller and self.misses else []
         lines += [str(self.graph_break)] if self.graph_break else []
@@ -224,7 +241,7 @@ class FunctionSummary:
             lines += [f"{indent}Remedy: {remedy}" for remedy in cost.remedies]
         if (more := len(self.causes) - _MOST_CAUSES_SHOWN) > 0:
             lines.append(f"({counted(more, 'cheaper cause')} not shown)")
-        return [printable(line) for line in lines + self.warnings]
+        return [printable(line) for line in lines + self._way() + self.warnings]
 
     def __str__(self) -> str:
         head = (

@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import inspect
 import sys
+import types
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -94,6 +95,8 @@ class Exit:
     is_boxed: bool = False
     inference: Inference | None = None
     flushes_metrics: bool = False
+    shortfall: str | None = None
+    """The obstacle for which a wrapper of PyTorch's is still run."""
     assumed: list[tuple[Any, str]] = dataclasses.field(default_factory=list)
     """The places that must keep their present values."""
 
@@ -188,10 +191,19 @@ def _call_generated_wrapper(way: Exit) -> None:
     way.target = functools.partial(generated, inner.target, no_context, _nothing)
 
 
+def _shortfall(target: object) -> str | None:
+    function = target if type(target) is types.FunctionType else type(target).__call__
+    name = getattr(getattr(function, "__code__", None), "co_qualname", "")
+    if name.startswith("_create_runtime_wrapper."):
+        return "runtime_wrapper"
+    return "wrapper" if name in (_DISABLE, _FORWARD, _SERIALIZABLE_CALL, _INDUCTOR_CALL) else None
+
+
 def find(names: dict[str, Any], graph_name: str) -> Exit:
     way = Exit((names, graph_name), names[graph_name], assumed=[(names, graph_name)])
     while any(step(way) for step in _STEPS):
         pass
+    way.shortfall = _shortfall(way.target)
     _call_generated_wrapper(way)
     return way
 

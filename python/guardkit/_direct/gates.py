@@ -71,7 +71,8 @@ def refresh() -> bool:
     _settings["traced"] = any(
         sys.monitoring.get_tool(tool) is not None for tool in range(_MONITORING_TOOLS)
     )
-    return frame_cache.reorders()
+    # While either is set no call goes direct, and the tool should not see the trial's frames.
+    return not any(_settings.values()) and frame_cache.reorders()
 
 
 def _thread_flags() -> dict[str, tuple[threading.local, object]]:
@@ -112,12 +113,13 @@ def thread_gate() -> Gate:
     _require_no_stance(gate)
     _require_no_tracer(gate)
     gate.require_same(names, "set_eval_frame", native.set_eval_frame, "replaced")
-    for name in ("_callback_from_stance", "install_generation_tagging_init", "justknobs_check"):
+    for name in ("_callback_from_stance", "install_generation_tagging_init"):
         gate.require_original(names, name)
     if names["_maybe_set_eval_frame"] is native.set_eval_frame:
         gate.require_same(names, "_maybe_set_eval_frame", native.set_eval_frame, "replaced")
     else:
         gate.require_original(names, "_maybe_set_eval_frame")
+        gate.require_original(names, "justknobs_check")
     return gate.finish()
 
 

@@ -36,6 +36,8 @@ _PLAIN_PREFIXES = (
 class _Body:
     code: types.CodeType
     calls_out: bool
+    shortfall: str | None = None
+    """The obstacle for which it skips less than it might."""
     prediction: rehearsal.Prediction | None = None
 
 
@@ -82,9 +84,9 @@ def _shorten(
     graph = _guards.Graph(
         loads, way.target, way.is_boxed, way.inference, way.flushes_metrics, calls_out
     )
-    body = _Body(_replace_prologue(code, found, graph, arguments), calls_out)
+    body = _Body(_replace_prologue(code, found, graph, arguments), calls_out, way.shortfall)
     if is_verified:
-        body = _Body(code, calls_out, rehearsal.watch(code, way, loads, arguments))
+        body = _Body(code, calls_out, prediction=rehearsal.watch(code, way, loads, arguments))
     for owner, name in (*found.assumed, *way.assumed):
         gate.require_same(owner, name, gates.value_at(owner, name), "replaced")
     if way.flushes_metrics:
@@ -125,7 +127,7 @@ def _make(function: types.FunctionType, code: types.CodeType, is_verified: bool)
     try:
         body = _shorten(code, names, gate, is_verified)
     except UnknownBytecodeError:
-        body = _Body(code, calls_out=True)
+        body = _Body(code, calls_out=True, shortfall="prologue")
     bound = body.code.replace(
         co_argcount=count,
         co_posonlyargcount=0,
@@ -138,7 +140,7 @@ def _make(function: types.FunctionType, code: types.CodeType, is_verified: bool)
     _take_over_resumes(code, names)
     cells = tuple(types.CellType() for _ in code.co_freevars)
     made = types.FunctionType(bound, names, closure=cells)
-    vars(made)["prediction"] = body.prediction
+    vars(made).update(prediction=body.prediction, shortfall=body.shortfall)
     return made, gate.finish(), body.calls_out
 
 

@@ -1,6 +1,7 @@
 """Dynamo's entries for a function, and what the reports keep with each."""
 
 import dataclasses
+import functools
 import json
 import threading
 import time
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from torch._C._dynamo import eval_frame as frame_hook
 
 from guardkit import _guards
+from guardkit._dynamo_reports import obstacles
 from guardkit._dynamo_reports.explainer import Explainer
 from guardkit._dynamo_reports.functions import Function
 from guardkit._dynamo_reports.notes import Notes
@@ -94,7 +96,8 @@ def attach(guards: Any, function: Function, notes: Notes) -> journal.Meter | Non
                 guard["name"] = name
         return json.dumps(listed)
 
-    meter = journal.Meter(checker, function.place, list_guards)
+    way = functools.partial(obstacles.way_of, checker, guards.direct)
+    meter = journal.Meter(checker, function.place, list_guards, way)
     vars(guards)["report_data"] = explainer, meter, origin
     return meter
 

@@ -53,12 +53,28 @@ class Place(NamedTuple):
 _LONG_AGO = Place("Functions that were compiled long ago", "", 0)
 _COUNTS = (
     *("entries", "hits", "misses", "seconds"),
-    *("recompiles", "eager_fallbacks", "earlier_entries", "forgotten"),
+    *("recompiles", "eager_fallbacks", "earlier_entries", "forgotten", "direct_calls"),
 )
 
 
 def place_of(each: Miss | FunctionSummary) -> Place:
     return Place(*(getattr(each, member) for member in Place._fields))
+
+
+class Way(NamedTuple):
+    """Whether calls go direct, as one entry of torch.compile's last saw it."""
+
+    time: int
+    """Of those of one function, the greatest is the latest."""
+    calls: int
+    """The entry's that went direct."""
+    is_direct: bool
+    reason: str | None = None
+    remedy: str | None = None
+
+
+def _latest(ways: Iterable[Way | None]) -> Way | None:
+    return max(filter(None, ways), key=lambda way: way.time, default=None)
 
 
 class _HasHits(Protocol):
@@ -78,6 +94,8 @@ class Account:
     eager_fallbacks: int = 0
     earlier_entries: int = 0
     forgotten: int = 0
+    direct_calls: int = 0  # Of the entries that are gone.
+    way: Way | None = None  # Likewise.
     limit: str | None = None
     caller: Frame | None = None
     causes: dict[str, CauseCost] = dataclasses.field(default_factory=dict)
@@ -112,13 +130,20 @@ class Account:
         self.limit, self.caller = other.limit or self.limit, other.caller or self.caller
         self.left_to_dynamo.update(other.left_to_dynamo)
         self._add_costs(other.causes)
+        if other.direct is not None and (not self.way or self.way.is_direct):
+            self.way = Way(0, 0, other.direct, other.direct_reason, other.direct_remedy)
 
     def live_hits(self) -> int:
         return sum(meter.checker.hits for meter in self.meters)
 
+    def live_ways(self) -> list[Way]:
+        return [meter.way() for meter in self.meters if meter.way]
+
     def summarize(self, place: Place) -> FunctionSummary:
-        counts = {count: getattr(self, count) for count in _COUNTS}
+        counts, ways = {count: getattr(self, count) for count in _COUNTS}, self.live_ways()
         counts["hits"] += self.live_hits()
+        counts["direct_calls"] += sum(each.calls for each in ways)
+        way = _latest(ways) or self.way
         return FunctionSummary(
             **place._asdict(),
             **counts,
@@ -126,6 +151,9 @@ class Account:
             limit=self.limit,
             left_to_dynamo=tuple(sorted(self.left_to_dynamo)),
             caller=self.caller,
+            direct=way.is_direct if way else None,
+            direct_reason=way.reason if way else None,
+            direct_remedy=way.remedy if way else None,
         )
 
 
@@ -135,14 +163,24 @@ class Meter:
     `list_guards` gives the entry's guards as JSON. It is slow, and called only for a file.
     """
 
-    def __init__(self, checker: _HasHits, place: Place, list_guards: Callable[[], str]) -> None:
-        self.checker, self.list_guards = checker, list_guards
+    def __init__(
+        self,
+        checker: _HasHits,
+        place: Place,
+        list_guards: Callable[[], str],
+        way: Callable[[], Way] | None = None,
+    ) -> None:
+        self.checker, self.list_guards, self.way = checker, list_guards, way
         with lock:
             self._account = account_of(place)
             self._account.meters.add(self)
 
     def __del__(self) -> None:
         self._account.hits += self.checker.hits
+        if self.way:
+            way = self.way()
+            self._account.direct_calls += way.calls
+            self._account.way = _latest([way, self._account.way])
 
 
 def _pack(value: object) -> bytes:
@@ -280,7 +318,9 @@ def start_afresh() -> None:
     """Forget the past, in a forked child whose parent reports that. Its entries count on."""
     with lock:
         for account in _accounts.values():
-            vars(account).update(vars(Account(hits=-account.live_hits(), meters=account.meters)))
+            calls = sum(way.calls for way in account.live_ways())
+            fresh = Account(hits=-account.live_hits(), direct_calls=-calls, meters=account.meters)
+            vars(account).update(vars(fresh))
         _compilations.clear()
         _recent.clear()
         _uncompiled.clear()

@@ -153,7 +153,7 @@ static void choose_and_run(const gkpy_call *call, attempt *made) {
     Py_XDECREF(choice.scope);
     if (entry && !entry->is_verified) {
         PyObject *checker = Py_XNewRef(entry->checker);
-        Py_CLEAR(entry->obstacle);
+        gkpy_entry_note(entry, NULL);
         if (checker && gkpy_run_entry(call, entry, &made->result)) {
             gkpy_checker_count(checker, &choice.outcome, choice.misses);
             entry->calls++;
@@ -221,7 +221,7 @@ static void try_direct(gkpy_call *call, const route *way, const request *given, 
         pass_arguments(call, way, given, made);
     }
     if (made->obstacle) {
-        Py_XSETREF(first->obstacle, made->obstacle);
+        gkpy_entry_note(first, made->obstacle);
     }
     for (size_t i = 0; i < Py_ARRAY_LENGTH(held); i++) {
         Py_XDECREF(held[i]);

@@ -4,6 +4,8 @@
 #include "cpython/checker.h"
 #include "dynamo/tensor_match.h"
 
+Py_ssize_t gkpy_entry_clock;
+
 /* The position among `parameters` of the local that `source` loads, or -1. */
 static Py_ssize_t parameter_of(const gk_source *source, PyObject *parameters) {
     const gk_step *step = gk_source_step(source);
@@ -114,6 +116,7 @@ static PyMemberDef entry_members[] = {
     {"body", T_OBJECT, offsetof(gkpy_entry, recipe.body), READONLY, NULL},
     {"is_verified", T_BOOL, offsetof(gkpy_entry, is_verified), READONLY, NULL},
     {"obstacle", T_OBJECT, offsetof(gkpy_entry, obstacle), READONLY, NULL},
+    {"noted", T_PYSSIZET, offsetof(gkpy_entry, noted), READONLY, NULL},
     {"calls", T_PYSSIZET, offsetof(gkpy_entry, calls), READONLY, NULL},
     {NULL, 0, 0, 0, NULL},
 };

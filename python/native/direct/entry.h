@@ -29,6 +29,7 @@ typedef struct gkpy_entry {
     gkpy_recipe recipe;
     PyObject *refusal;  /* The obstacle for which it gets no recipe, or NULL. */
     PyObject *obstacle; /* That of the last call, or NULL if it went direct. */
+    Py_ssize_t noted;   /* When that was, by gkpy_entry_clock. */
     Py_ssize_t calls;   /* Those that went direct. */
 } gkpy_entry;
 
@@ -45,6 +46,14 @@ static inline bool gkpy_entry_is_live(const gkpy_entry *entry) {
 static inline gkpy_entry *gkpy_entry_of(PyObject *guard_manager) {
     gkpy_entry *entry = gkpy_attachment_of(guard_manager, &gkpy_direct_entry_type);
     return entry && entry->checker ? entry : NULL;
+}
+
+extern Py_ssize_t gkpy_entry_clock;
+
+/* Note the way of a call. Takes over `obstacle`, which is NULL for a direct one. */
+static inline void gkpy_entry_note(gkpy_entry *entry, PyObject *obstacle) {
+    entry->noted = ++gkpy_entry_clock;
+    Py_XSETREF(entry->obstacle, obstacle);
 }
 
 /* True only if a guard surely fails for these bound arguments. */

@@ -1,5 +1,5 @@
 /* A gate holds what PyTorch's wrappers test on every call, as guards. An obstacle is the reason why
- * a call goes the ordinary way: a key of guardkit._direct.obstacles.OBSTACLES. */
+ * a call goes the ordinary way: a key of OBSTACLES in guardkit._dynamo_reports.obstacles. */
 #ifndef GKPY_GATES_H
 #define GKPY_GATES_H
 

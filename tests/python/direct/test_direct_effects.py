@@ -389,9 +389,18 @@ def test_the_first_run_still_checks_custom_operators(direct):
     assert seen == [1, 0, 0, 0]
 
 
-def test_subclasses_are_unwrapped_and_dispatched_once(totals):
+def test_subclasses_are_unwrapped(totals):
     from torch.testing._internal.two_tensor import TwoTensor
 
+    def program(backend):
+        compiled = torch.compile(fresh(double), backend=backend)
+        pairs = [compiled(TwoTensor(X + step, X + 9)) for step in range(3)]
+        return [(pair.a, pair.b) for pair in pairs]
+
+    assert_direct_like_stock(program)
+
+
+def test_a_torch_function_runs_once(totals):
     class Shifted(torch.Tensor):
         @classmethod
         def __torch_function__(cls, function, types, args=(), kwargs=None):
@@ -399,9 +408,7 @@ def test_subclasses_are_unwrapped_and_dispatched_once(totals):
             return result.as_subclass(torch.Tensor) + 1 if function is torch.sin else result
 
     def program(backend):
-        compiled = torch.compile(lambda x: torch.sin(x), backend=backend)
-        pairs = [compiled(TwoTensor(X + step, X)) for step in range(3)]
-        shifted = [compiled(X.as_subclass(Shifted)) for _ in range(3)]
-        return [(pair.a, pair.b) for pair in pairs], shifted
+        compiled = torch.compile(lambda x: torch.sin(x * 1), backend=backend)
+        return [compiled(X.as_subclass(Shifted)) for _ in range(3)]
 
-    assert_direct_like_stock(program)
+    assert_direct_like_stock(program, "eager")

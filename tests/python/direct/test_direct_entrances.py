@@ -286,11 +286,10 @@ def test_an_input_that_the_graph_may_steal_is_freed_while_it_runs(direct):
 
     graph = torch.fx.symbolic_trace(first_plus_one)
     torch._dynamo.utils.set_locals_to_steal(graph, ["inputs"])
-    compiled = torch.compile(graph, backend=backend)
+    compiled = torch.compile(graph.forward, backend=backend)
     for _ in range(3):
         compiled([X + 1])
-    assert seen == [seen[0]] * 3
-    assert seen[-1]
+    assert seen == [True] * 3
     assert direct["direct_calls"] == 2
 
 

@@ -202,7 +202,8 @@ def test_only_the_thread_that_asks_for_eager_gets_it(compiled, spy):
             other.join()
 
 
-def test_dispatch_modes_and_transforms_go_the_ordinary_way(compiled):
+@pytest.mark.parametrize("is_mode", [True, False])
+def test_dispatch_modes_and_transforms_go_the_ordinary_way(direct, is_mode):
     class Mode(TorchDispatchMode):
         @classmethod
         def ignore_compile_internals(cls):
@@ -211,10 +212,10 @@ def test_dispatch_modes_and_transforms_go_the_ordinary_way(compiled):
         def __torch_dispatch__(self, function, types, args=(), kwargs=None):
             return function(*args, **(kwargs or {}))
 
-    with direct_calls(0):
-        with Mode():
-            compiled(X)
-        torch.vmap(lambda y: y + compiled(X))(torch.ones(2, 3))
+    compiled = warm(torch.compile(fresh(double), backend="eager"), X)
+    with direct_calls(0), Mode() if is_mode else contextlib.nullcontext():
+        for _ in range(3):
+            compiled(X) if is_mode else torch.vmap(lambda y: y + compiled(X))(torch.ones(2, 3))
 
 
 def test_inference_mode_goes_direct(direct):
@@ -334,7 +335,6 @@ def test_every_rank_votes_on_a_hit(compiled):
     [
         "torch._dynamo.eval_frame._callback_from_stance",
         "torch._dynamo.eval_frame._maybe_set_eval_frame",
-        "torch._dynamo.eval_frame.justknobs_check",
         "torch._dynamo.eval_frame.OptimizedModule.__call__",
         "torch.nn.Module._call_impl",
         "torch.nn.Module.__call__",

@@ -2,14 +2,21 @@
 
 from typing import NamedTuple
 
+from guardkit._guards import Checker, DirectEntry
+from guardkit._reports.journal import Way
+
 
 class Obstacle(NamedTuple):
     reason: str
     remedy: str | None = None
 
 
-# The C code names these by their keys.
+# The C code and guardkit._direct name these by their keys.
 OBSTACLES = {
+    "off": Obstacle(
+        "it was compiled without direct calls",
+        "guardkit.enable() turns them on, where `python -m guardkit doctor` shows them",
+    ),
     "not_called": Obstacle("it has not been called again since it was compiled"),
     "inner_frame": Obstacle(
         "it is called from inside another compiled function, or through a wrapper that "
@@ -74,4 +81,25 @@ OBSTACLES = {
     "breakpoint": Obstacle("Dynamo's bytecode debugger is in use"),
     "bytecode": Obstacle("its rewritten bytecode is of a form that guardkit does not know"),
     "failure": Obstacle("guardkit failed to prepare it", "run `python -m guardkit doctor`"),
+    # With these a call still goes direct.
+    "prologue": Obstacle(
+        "guardkit does not know the bytecode that loads the graph's inputs, so that is run, and "
+        "the wrappers around the graph"
+    ),
+    "runtime_wrapper": Obstacle(
+        "AOTAutograd's wrapper is run, for gradients, autocast, or outputs and inputs that alias",
+        "for inference, call it under torch.no_grad()",
+    ),
+    "wrapper": Obstacle("a wrapper around the graph is run, which has more to do than usual"),
 }
+
+
+def way_of(checker: Checker, entry: DirectEntry | None) -> Way:
+    """How the latest call went that this entry knows of."""
+    if entry is None:
+        return Way(0, 0, False, *OBSTACLES["off"])
+    if not entry.noted:
+        obstacle = OBSTACLES["inner_frame" if checker.hits else "not_called"]
+        return Way(0 if checker.hits else -1, 0, False, *obstacle)
+    key = entry.obstacle or getattr(entry.body, "shortfall", None)
+    return Way(entry.noted, entry.calls, not entry.obstacle, *(OBSTACLES[key] if key else ()))
