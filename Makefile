@@ -13,7 +13,7 @@ AARCH64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 MATRIX := 3.11-2.11 3.11-2.16 3.12.3-2.14 3.12-2.16 3.13.5-2.14 3.14.0-2.14 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
-STRESS_TESTS := $(addprefix tests/python/,cpython reports test_fake_mode.py \
+STRESS_TESTS := $(addprefix tests/python/,cpython jit reports test_fake_mode.py \
 	dynamo/test_clauses.py dynamo/test_rare_guards.py sharing/test_sharing_values.py \
 	$(patsubst %,replicate/test_replicate_%.py,arguments structure tensors))
 
@@ -111,7 +111,11 @@ lint: extension
 	$(call configure,lint-$(PYTHON_TAG),$(PYTHON_OPTIONS))
 	scripts/lint-c.sh build/lint-$(PYTHON_TAG)
 
+# Triton changes what PyTorch does, so it goes into a folder that only bench_jit.py looks in.
 bench: test-dependencies extension
+	test -d build/triton-$(PYTHON_TAG) || \
+		"$(PYTHON)" -m pip install --quiet --no-compile --no-deps \
+			--target build/triton-$(PYTHON_TAG) triton==3.9.0
 	$(call build,plain)
 	@status=0; \
 	for program in $(patsubst %.c,build/plain/%,$(wildcard bench/bench_*.c)); do \

@@ -81,7 +81,7 @@ def _can_read_tensors() -> bool:
 def _describe_tensor(tensor: Any) -> _Raw:
     is_strided = tensor.layout is sys.modules["torch"].strided
     sizes = tuple(map(operator.index, tensor.shape))
-    try:
+    try:  # A fake tensor would warn.
         address = tensor.data_ptr() if type(tensor).__name__ != "FakeTensor" else 0
     except RuntimeError:  # It has no memory of its own.
         address = 0

@@ -11,7 +11,7 @@ import sys
 import threading
 import types
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from guardkit import _guards
 from guardkit._reports import explaining, journal
@@ -26,6 +26,7 @@ R = TypeVar("R")
 
 MOST_ENTRIES = 4096
 _DEATHS_KEPT = 8
+_MOST_EXPLAINED = 64  # Of the newest entries, so that a miss does not slow down with their number.
 _PATIENCE = 2.0  # Seconds for which a miss waits for another thread's build.
 
 
@@ -46,6 +47,7 @@ class _Explanation:
     def __init__(
         self, records: list[_entries.Record], compile_id: str | None, values: tuple[Any, ...]
     ) -> None:
+        self.entries, records = len(records), records[-_MOST_EXPLAINED:]
         self._live = {each.compile_id: kept.guards for each in records if (kept := each.kept)}
         self._explainer = _entries.Explainer(self._live.values(), values)
         self._report = None
@@ -187,15 +189,14 @@ class _Builder:
     ) -> Miss | None:
         if not (report := explanation.json()):
             return None
-        if outcome != "failed":
-            return explaining.make_miss(self.place, report, caller, seconds=seconds)
         return explaining.make_miss(
             self.place,
             report,
             caller,
+            outcome="refused" if outcome == "failed" else "recompiled",
+            reason="Its build raised" if outcome == "failed" else None,
             seconds=seconds,
-            outcome="refused",
-            reason="Its build raised",
+            entries=explanation.entries,
         )
 
     def _refuse(self, values: tuple[Any, ...]) -> Any:
@@ -289,9 +290,6 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.__builder.place.function}>"
 
-    # Like a function, it is not copied with the object that holds it.
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+    def __reduce__(self) -> str:
+        """Like a function, it is pickled by its name, and is not copied."""
+        return str(getattr(self, "__qualname__", self.__builder.place.function))

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from guardkit import _cpython, _guards
 from guardkit._reports import spelling
-from guardkit._reports.findings import Finding, Identity
+from guardkit._reports.findings import Finding
 from guardkit.jit import _lifetime
-from guardkit.jit._nodes import UNSEEN, GuardSet, Note
+from guardkit.jit._nodes import UNSEEN, GuardSet, Note, identify
 
 verifies = False
 """For tests: caches that are made from now on run every evaluator, and raise if they disagree."""
@@ -73,7 +73,7 @@ class Kept(NamedTuple):
 
 
 def _death(value: object, note: Note) -> Finding:
-    actual = f"{''.join(Identity.of(value))} was freed"
+    actual = f"{identify(value)} was freed"
     return Finding(note.nodes[0].name, "invalidated", None, actual, stack=note.request.stack)
 
 

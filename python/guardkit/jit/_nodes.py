@@ -14,7 +14,8 @@ from traceback import FrameSummary
 from typing import Any, NamedTuple, TypeVar
 
 from guardkit import _guards
-from guardkit._reports.findings import Finding, Identity
+from guardkit._reports import spelling
+from guardkit._reports.findings import Finding
 from guardkit._reports.spelling import spell
 from guardkit.jit import _lifetime
 from guardkit.jit._errors import SourceError
@@ -78,12 +79,16 @@ def expecting(
     ]
 
 
-def _expecting_object(aspect: str, old: Identity, part: Callable[[Any], object]) -> Explanation:
-    def actual(value: object) -> str:
-        new = Identity.of(part(value))
-        return "another " * (new == old) + "".join(new)
+def identify(value: object) -> str:
+    return spelling.identify(value) + spelling.definition(value)
 
-    return expecting(aspect, "".join(old), actual)
+
+def _expecting_object(aspect: str, old: str, part: Callable[[Any], object]) -> Explanation:
+    def actual(value: object) -> str:
+        new = identify(part(value))
+        return f"another {new}" if new == old else new
+
+    return expecting(aspect, old, actual)
 
 
 def _itself(value: T) -> T:
@@ -231,13 +236,13 @@ class GuardSet:
         self.require(node, kind, (id(node.value),), expecting(None, spell(node.value)))
 
     def require_address(self, node: Node, watched: object) -> None:
-        explain = _expecting_object("identity", Identity.of(node.value), _itself)
+        explain = _expecting_object("identity", identify(node.value), _itself)
         kind = "is_pointer" if node.is_argument else "id"
         self.require(node, kind, (id(node.value),), explain, watched)
 
     def require_type(self, node: Node) -> None:
         kind = type(node.value)
-        explain = _expecting_object("type", Identity.of(kind), type)
+        explain = _expecting_object("type", identify(kind), type)
         self.require(node, "type", (id(kind),), explain, mortal(kind))
 
     def require_length(self, node: Node, kind: str = "length") -> int:

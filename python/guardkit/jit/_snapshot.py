@@ -190,13 +190,13 @@ class Snapshot:
             raise TypeError(
                 f"a snapshot is of a module or of an object of yours, not {spell(model)}"
             )
-        stack = _trace.python_stack(1)
+        [caller] = _trace.python_stack(1)
         name = f"Snapshot of {class_name(type(model))}"
-        self._place = journal.Place(name, stack[0].filename, stack[0].lineno or 0, name)
+        self._place = journal.Place(name, caller.filename, caller.lineno or 0, name)
         self._cache = _entries.make_cache(1)
         compile_id, traced = self._cache.begin(), GuardSet()
         try:
-            traced.request = Request(_MODEL, "is unchanged", stack)
+            traced.request = Request(_MODEL, "is unchanged", [])
             walk = _Walk(traced, patterns)
             root = traced.weak_root(model, _MODEL)
             walk.require(root)

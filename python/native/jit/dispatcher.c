@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "cpython/arguments.h"
 #include "jit.h"
+#include "uncompiled.h"
 
 enum { STACK_VALUES = 64 };
 
@@ -52,9 +53,10 @@ __attribute__((cold)) static choice miss(dispatcher *self, const call *given, Py
                                          PyObject *values, Py_ssize_t additions) {
     PyObject *args = values ? pack(given->args, given->count) : NULL;
     PyObject *keywords = args ? pack_keywords(given->kwnames, given->args + given->count) : NULL;
-    PyObject *target = keywords ? PyObject_CallFunction(self->on_miss, "OOOOn", args, keywords,
-                                                        code, values, additions)
-                                : NULL;
+    PyObject *all =
+        keywords ? Py_BuildValue("OOOOn", args, keywords, code, values, additions) : NULL;
+    PyObject *target = all ? gkpy_call_uncompiled(self->on_miss, all) : NULL;
+    Py_XDECREF(all);
     Py_XDECREF(keywords);
     Py_XDECREF(args);
     Py_XDECREF(values);

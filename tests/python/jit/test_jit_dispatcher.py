@@ -1,5 +1,6 @@
 """Binding, limits, errors, threads and lifetimes."""
 
+import copy
 import functools
 import gc
 import inspect
@@ -166,6 +167,15 @@ def test_as_a_method():
     two, three = Layer(2), Layer(3)
     assert [two.forward(5), three.forward(x=5), Layer.forward(Layer(2), 1)] == [10, 15, 2]
     assert Layer.forward.entries == 2
+
+
+@jit.Dispatcher
+def named(trace):
+    return echo
+
+
+def test_it_is_pickled_by_name_and_not_copied():
+    assert pickle.loads(pickle.dumps(named)) is copy.deepcopy([named])[0] is named
 
 
 def test_recursion_in_the_target_and_in_build():
