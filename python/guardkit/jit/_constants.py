@@ -63,6 +63,12 @@ def equals_only_itself(value: object) -> bool:
     return kind.__eq__ is object.__eq__ or is_singular(value)
 
 
+def _is_numpy_number(value: Any) -> bool:
+    """Of one of NumPy's own classes, whose bytes are all its value."""
+    is_own = _arrays.is_instance(value, "numpy", "generic") and not mortal(type(value))
+    return is_own and value.dtype.kind in "biufc"
+
+
 def _is_like(kind: Any, *bases: Any) -> bool:
     return any(issubclass(kind, base) and kind.__eq__ is base.__eq__ for base in bases)
 
@@ -112,6 +118,9 @@ class Constants:
             self.mapping(node)
         elif _is_like(kind, set, frozenset):
             self._members(node)
+        elif _is_numpy_number(value):
+            same = guards.shared(("number", kind, value.tobytes()), lambda: value)
+            guards.require(node, "same_number", (same,), expecting(None, spell(value)))
         elif _arrays.is_instance(value, "numpy", "inexact"):  # Its == confuses zeros, and NaNs.
             guards.require_type(node)
             self.require(guards.result(node, _TO_BYTES, f"{node.name}.tobytes()"))

@@ -111,6 +111,28 @@ static gk_status create_is_float(gk_builder *builder, gk_guard *guard, gk_error 
     return gk_builder_require_identical(builder, gk_guard_source(guard), expected, err);
 }
 
+/* ---- A NumPy number: (an instance of the same class, with the same bytes) ----
+ *
+ * Its == would confuse zeros, and NaNs. */
+
+GKPY_TEST(test_same_number) {
+    PyObject *expected = gkpy_object(test->args[0]);
+    Py_buffer ours = {0};
+    Py_buffer theirs = {0};
+    bool is_same = Py_IS_TYPE(SUBJECT, Py_TYPE(expected)) &&
+                   PyObject_GetBuffer(expected, &ours, PyBUF_SIMPLE) == 0 &&
+                   PyObject_GetBuffer(SUBJECT, &theirs, PyBUF_SIMPLE) == 0 &&
+                   memcmp(ours.buf, theirs.buf, (size_t)ours.len) == 0;
+    PyBuffer_Release(&ours);
+    PyBuffer_Release(&theirs);
+    return gkpy_verdict(is_same);
+}
+
+GKPY_PROVE_TEST(prove_same_number) {
+    gk_recorder_hold(recorder, gk_value_object(SUBJECT));
+    return test_same_number(test, values, NULL) == GK_PASS;
+}
+
 /* ---- Truth: (0 or 1) ---- */
 
 GKPY_TEST(test_truth) {
@@ -205,6 +227,7 @@ const gkpy_leaf gkpy_jit_leaves[] = {
     GKPY_LEAF_WITH("is_pointer", "p", create_identical, NULL, NULL),
     GKPY_LEAF_WITH("is_int", "i", create_identical, NULL, NULL),
     GKPY_LEAF_WITH("is_float", "i", create_is_float, NULL, NULL),
+    GKPY_LEAF("same_number", "o", test_same_number, prove_same_number),
     GKPY_LEAF("truth", "i", test_truth, prove_truth),
     GKPY_LEAF("no_new_keys", "So", test_no_new_keys, prove_no_new_keys),
     GKPY_LEAF_WITH("condition", "oo", create_condition, test_condition, NULL),
