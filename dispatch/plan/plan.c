@@ -20,6 +20,7 @@ struct gk_plan {
     _Atomic(const gk_witness *) published;
     atomic_bool busy;
     bool is_serialized; /* The host's lock is held whenever `busy` is touched. */
+    bool ignores_scope; /* `whole` is the site of a constant, and so serves every scope. */
     gk_tier tier;
     gk_site *whole;            /* The site that the whole program lies under, once there is one. */
     const gk_prelude *prelude; /* Runs before anything else; usually NULL. */
@@ -192,15 +193,21 @@ __attribute__((noinline)) static gk_verdict check_apart(const gk_plan *plan, gk_
     return verdict;
 }
 
+static bool is_constant(const gk_op *op) {
+    return op->code == GK_OP_LOAD && op->as.step.type == &gk_source_type_constant;
+}
+
 static bool is_one_tree(const gk_program *program) {
-    return program->ops[0].code == GK_OP_SCOPE && program->ops[0].end == program->op_count &&
+    const gk_op *root = &program->ops[0];
+    return (root->code == GK_OP_SCOPE || is_constant(root)) && root->end == program->op_count &&
            !program->relation_count;
 }
 
 /* Whether one witness answers for the whole program, so that no op need run. */
 static bool holds_outright(gk_plan *plan, gk_value scope) {
     gk_witness *witness = plan->whole->latest;
-    if (!witness || witness->rest.residual_count || !gk_value_identical(witness->key, scope) ||
+    if (!witness || witness->rest.residual_count ||
+        !(gk_value_identical(witness->key, scope) || plan->ignores_scope) ||
         !gk_witness_holds(witness)) {
         return false;
     }
@@ -252,6 +259,7 @@ __attribute__((noinline)) static gk_verdict run_witnessed(gk_plan *plan, gk_outc
     }
     if (run->request_count && !plan->prelude && is_one_tree(&plan->program)) {
         plan->whole = plan->sites.profiles[0].site;
+        plan->ignores_scope = is_constant(&plan->program.ops[0]);
     }
     return verdict;
 }

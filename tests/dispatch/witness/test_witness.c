@@ -21,6 +21,29 @@ Test(witness, a_stable_model_needs_no_callback_from_its_second_check) {
     finish(host, plan, model);
 }
 
+Test(witness, guards_under_one_constant_need_no_callback_whatever_the_scope) {
+    toy_object *model = new_tree(host, 3);
+    toy_object *scopes[] = {toy_new(host), toy_new(host)};
+    gk_source_spec spec = {.size = sizeof spec,
+                           .type = &gk_source_type_constant,
+                           .name = "model",
+                           .operand = gk_value_object(model)};
+    gk_source *constant = NULL;
+    ASSERT_OK(gk_source_create(host->runtime, &spec, &constant, NULL));
+    guard_tree(host, constant, 3);
+    gk_source_release(constant);
+    gk_plan *plan = toy_plan(host, GK_TIER_WITNESS);
+    warm(host, plan, scopes[0], 2);
+    effort other = warm(host, plan, scopes[1], 1);
+    cr_assert_eq(other.outcome.witnesses_held, 1);
+    cr_assert_eq(other.callbacks + other.proofs, 0);
+    model->entries[1]->number = 1;
+    cr_assert_eq(check(host, plan, scopes[1]).verdict, GK_MISS);
+    toy_release(host, scopes[0]);
+    toy_release(host, scopes[1]);
+    finish(host, plan, model);
+}
+
 static void rotate(size_t count, size_t rounds_to_settle) {
     toy_object **layers = calloc(count, sizeof *layers);
     for (size_t i = 0; i < count; i++) {
