@@ -8,8 +8,8 @@ import numba
 import guardkit.numba
 
 TARGET = 1.6
-ROUNDS = 101
-CALLS = 10_000
+ROUNDS = 1001
+CALLS = 500  # Few, so that most rounds are not interrupted.
 
 A, B, C, D, E = 1, 2, 3, 4, 5
 F, G, H, J, K = 0.5, 1.5, 2.5, 3.5, 4.5
