@@ -1,6 +1,7 @@
 #include "dispatch/plan/printer.h"
 
 #include "guards/expr_text.h"
+#include "guards/prelude.h"
 
 #include <inttypes.h>
 
@@ -127,8 +128,9 @@ gk_status gk_program_format(const gk_program *program, const gk_checks *checks,
     gk_trie trie;
     gk_status status = gk_trie_init(&trie, checks, err);
     if (status == GK_OK) {
-        gk_text_printf(&text, "ops: %" PRIu32 ", relations: %" PRIu32 "\n", program->op_count,
-                       program->relation_count);
+        gk_text_printf(&text, "ops: %" PRIu32 ", relations: %" PRIu32 "%s\n", program->op_count,
+                       program->relation_count,
+                       gk_checks_prelude(checks) ? ", after a prelude" : "");
         put_ops(&text, program, &trie, profiles);
         for (uint32_t i = 0; i < program->relation_count; i++) {
             gk_text_printf(&text, "%4" PRIu32 " ", program->op_count + i);

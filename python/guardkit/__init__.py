@@ -2,7 +2,7 @@
 
 from guardkit._control import Stats, disable, enable, stats
 from guardkit._fake_mode import detect_fake_mode
-from guardkit._guards import DisagreementError
+from guardkit._guards import DisagreementError, __version__
 from guardkit._no_recompiles import no_recompiles
 from guardkit._reports.journal import misses, summary
 from guardkit._reports.listeners import RecompileError, on_miss
@@ -16,6 +16,7 @@ __all__ = [
     "RecompileError",
     "Stats",
     "Summary",
+    "__version__",
     "detect_fake_mode",
     "disable",
     "enable",

@@ -3,6 +3,8 @@ from traceback import FrameSummary
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NewType, Protocol, Self, final, overload
 
+__version__: str
+
 Source = NewType("Source", object)
 Checkpoint = NewType("Checkpoint", object)
 Checks = NewType("Checks", object)

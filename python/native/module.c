@@ -13,7 +13,9 @@
 #include "jit/jit.h"
 #include "purity/pure_call.h"
 #include "reports/report.h"
+
 #include "reports/sigterm.h"
+#include <guardkit/version.h>
 
 /* Each room adds its types, and its kinds of source and guard. False with an exception. */
 
@@ -62,7 +64,8 @@ static PyModuleDef definition = {
 PyMODINIT_FUNC PyInit__guards(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module &&
-        !(add_cpython(module) && add_arrays() && add_reports(module) && gkpy_add_jit(module) &&
+        !(PyModule_AddStringConstant(module, "__version__", gk_version()) == 0 &&
+          add_cpython(module) && add_arrays() && add_reports(module) && gkpy_add_jit(module) &&
           add_dynamo(module) && gkpy_add_direct(module) && gkpy_keep_gil_off(module) == 0)) {
         Py_CLEAR(module);
     }

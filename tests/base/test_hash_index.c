@@ -17,6 +17,7 @@ Test(hash_index, agrees_with_an_array_of_flags) {
     test_host host;
     test_host_open(&host);
     gk_hash_index table = {0};
+    ASSERT_OK(gk_hash_index_grow(host.runtime, &table, 1, NULL));
     bool is_present[ITEMS] = {0};
     size_t count = 0;
     unsigned seed = 1;

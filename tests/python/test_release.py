@@ -3,14 +3,17 @@
 import dataclasses
 import inspect
 import json
+import re
 import runpy
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+import guardkit
 from guardkit._reports import files
 
 ROOT = Path(__file__).parents[2]
@@ -21,6 +24,14 @@ REPORT = ROOT / "tests/release/report-format-1.json"
 def python_m_guardkit(*arguments):
     command = [sys.executable, "-m", "guardkit", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_the_package_the_command_and_the_metadata_have_the_version_of_the_header():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    rule = settings["tool"]["scikit-build"]["metadata"]["version"]
+    numbers = re.search(rule["regex"], (ROOT / rule["input"]).read_text()).groupdict()
+    assert guardkit.__version__ == rule["result"].format(**numbers)
+    assert python_m_guardkit("--version").stdout == f"guardkit {guardkit.__version__}\n"
 
 
 def assert_kept(stored, read, path):

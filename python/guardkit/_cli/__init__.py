@@ -2,6 +2,7 @@
 
 import argparse
 
+from guardkit import __version__
 from guardkit._cli import diff, doctor, run
 
 _COMMANDS = {"run": run, "diff": diff, "doctor": doctor}
@@ -9,6 +10,7 @@ _COMMANDS = {"run": run, "diff": diff, "doctor": doctor}
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m guardkit")
+    parser.add_argument("--version", action="version", version=f"guardkit {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(

@@ -1,7 +1,6 @@
 """Show the versions, the self-test of each feature, and what a small model gains."""
 
 import argparse
-import importlib.metadata
 import importlib.util
 import platform
 import warnings
@@ -26,8 +25,7 @@ def _show(label: str, text: str) -> None:
 
 def _versions() -> None:
     print("Versions")
-    installed = importlib.metadata.distributions(name="guardkit")
-    _show("guardkit", next((each.version for each in installed), "not installed"))
+    _show("guardkit", guardkit.__version__)
     _show("from", guardkit.__path__[0])
     _show(platform.python_implementation(), platform.python_version())
     _show("system", f"{platform.system()} {platform.machine()}")
