@@ -54,6 +54,18 @@ if grep -E 'lib(ffi|jansson|xxhash)' <<<"$libraries" | grep -v guardkit.libs; th
 fi
 check git "git+$url"
 
+printf '\n== The wheel, with Numba and without PyTorch\n'
+"$python" -m venv bare
+bare/bin/python -m pip install --quiet "${repaired}[numba]" \
+    --constraint "$checkout/scripts/requirements.txt"
+if bare/bin/python -c 'import torch' 2>/dev/null; then
+    fail "PyTorch is there."
+fi
+bare/bin/python "$checkout/examples/specializer.py" | grep -F 'VAT: expected 0.2, got 0.25' ||
+    fail "The guide's example did not report its miss."
+bare/bin/python "$checkout/examples/numba_globals.py" >answers
+[ "$(head -n 2 answers)" = $'19.62 19.62\n19.62 3.24' ] || fail "$(cat answers)"
+
 printf '\n== A build without the system libraries\n'
 if PKG_CONFIG_LIBDIR=$work PKG_CONFIG_PATH='' \
     install missing "$checkout"/build/wheel/plain/*.tar.gz >log 2>&1; then

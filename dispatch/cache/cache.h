@@ -18,6 +18,7 @@ typedef struct gk_cache_table {
     atomic_bool is_spare;
     gk_cache_entry **entries;
     size_t count;
+    atomic_size_t last_hit; /* A hint: it may be from an earlier use of this struct. */
     struct gk_cache_table *older;
     gk_index index;
 } gk_cache_table;

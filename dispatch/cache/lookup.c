@@ -23,6 +23,20 @@ static gk_verdict search_in_turn(const gk_cache_table *table, gk_value scope, si
     return verdict;
 }
 
+static gk_verdict search_from_last_hit(gk_cache_table *table, gk_value scope, size_t *found,
+                                       gk_error *err) {
+    size_t last = atomic_load_explicit(&table->last_hit, memory_order_relaxed);
+    gk_verdict verdict = GK_MISS;
+    for (size_t i = 0; verdict == GK_MISS && i < table->count; i++) {
+        *found = last + i < table->count ? last + i : (last + i) % table->count;
+        verdict = try_entry(table->entries[*found], table->entries[*found]->plan, scope, err);
+    }
+    if (verdict == GK_PASS && *found != last) {
+        atomic_store_explicit(&table->last_hit, *found, memory_order_relaxed);
+    }
+    return verdict;
+}
+
 /* Each head starts an ascending chain of candidates. Merged, they are in the order of the table. */
 static gk_verdict search_chains(const gk_cache_table *table, uint32_t *heads, size_t head_count,
                                 gk_value scope, size_t *found, gk_error *err) {
@@ -115,7 +129,10 @@ gk_verdict gk_cache_lookup(gk_cache *cache, gk_value scope, gk_cache_entry **out
     gk_cache_table *table = gk_cache_table_acquire(cache);
     size_t found = 0;
     gk_verdict verdict = GK_MISS;
-    if (!table->index.group_count || atomic_load_explicit(&table->outdated, memory_order_acquire)) {
+    if (cache->options.repeats_last_hit) {
+        verdict = search_from_last_hit(table, scope, &found, err);
+    } else if (!table->index.group_count ||
+               atomic_load_explicit(&table->outdated, memory_order_acquire)) {
         verdict = search_in_turn(table, scope, &found, err);
     } else {
         verdict = search_index(cache, table, scope, &found, err);

@@ -32,6 +32,9 @@ typedef struct gk_cache_options {
     size_t accumulated_limit;
     gk_tier tier;        /* Of each entry's plan. */
     gk_watches *watches; /* Likewise. It must outlive the cache. */
+    /* A lookup tries the entries in turn, from the one that hit last, so it may pass over an older
+     * one that holds. For entries that differ in state which seldom changes, such as globals. */
+    bool repeats_last_hit;
 } gk_cache_options;
 
 /* `options` may be NULL. */
@@ -41,7 +44,8 @@ GK_API GK_NODISCARD gk_status gk_cache_create(gk_runtime *runtime, const gk_cach
 /* No call of `cache` may be running, though its entries may. Host code: as gk_cache_clear(). */
 GK_API void gk_cache_destroy(gk_cache *cache);
 
-/* On GK_PASS, `out` is a new reference to the oldest entry whose guards hold for `scope`.
+/* On GK_PASS, `out` is a new reference to the oldest entry whose guards hold for `scope`, unless
+ * the cache has `repeats_last_hit`.
  *
  * Entries that require a source to be identical to different values, to be tensors of different
  * dtypes, devices or sizes, or to be an integer between constants that do not overlap, are told

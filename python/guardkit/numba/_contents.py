@@ -2,6 +2,7 @@
 
 import enum
 import hashlib
+import os
 import struct
 import sys
 import types
@@ -11,7 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 
-_LIBRARIES = sys.stdlib_module_names | {"numba", "numpy"}
+_STANDARD_FOLDER = os.path.dirname(os.__file__) + os.sep
 _HOMES = ("numpy", "numpy.random", "random", "numba")  # Of functions that do not name their module.
 
 
@@ -25,7 +26,11 @@ def digest(text: object) -> str:
 
 def is_library(module: object) -> bool:
     """Whether the module of this name is one whose version says what its functions do."""
-    return isinstance(module, str) and module.partition(".")[0] in _LIBRARIES
+    package = str(module).partition(".")[0]
+    if package in sys.stdlib_module_names:  # A user's wave.py hides the standard one.
+        file = getattr(sys.modules.get(package), "__file__", None)
+        return file is None or file.startswith(_STANDARD_FOLDER)
+    return package in ("numba", "numpy")
 
 
 def _all(values: Iterable[object]) -> str:

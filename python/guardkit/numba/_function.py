@@ -1,4 +1,4 @@
-"""njit, and the function that it returns: a jit.Dispatcher whose targets are Numba's dispatchers."""
+"""njit, and what it returns: a jit.Dispatcher whose targets are Numba's dispatchers."""
 
 import copy
 import inspect
@@ -6,6 +6,7 @@ import types
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar, overload
 
+import numba
 from numba.core import caching, config, cpu, extending, registry, serialize, sigutils
 
 from guardkit import jit
@@ -21,7 +22,23 @@ _OPTIONS = {
     for name, value in inspect.getmembers(cpu.CPUTargetOptions)
     if isinstance(value, cpu.CPUTargetOptions.Mapping)
 }
+_SCALARS = (numba.types.Number, numba.types.Boolean, numba.types.NoneType, numba.types.Omitted)
 _OF_EACH_DISPATCHER = ("overloads", "typingctx", "targetctx")
+
+
+def _is_made_of(kind: Any, *classes: type) -> bool:
+    if isinstance(kind, numba.types.BaseTuple):
+        return all(_is_made_of(each, *classes) for each in kind)
+    return isinstance(kind, (*_SCALARS, *classes))
+
+
+def _may_hand_out_views(version: Any) -> bool:
+    """A view that Numba makes of a global array does not keep that alive."""
+    return not all(
+        _is_made_of(each.return_type)
+        and all(_is_made_of(argument, numba.types.Array) for argument in each.args)
+        for each in version.nopython_signatures
+    )
 
 
 class Function(jit.Dispatcher[R], _recipes.HasRecipe):
@@ -36,7 +53,7 @@ class Function(jit.Dispatcher[R], _recipes.HasRecipe):
         self.py_func, self.targetoptions = recipe.function, recipe.options
         self.locals = recipe.locals
         self._recipe, self._origin = recipe, origin or self
-        self._addressed: set[int] = set()
+        self._addressed: dict[Any, set[int]] = {}  # By version, the arrays that it points into.
         self._awaits_its_name = False
         self._latest: Any = None  # It outlives a clear(), for the next build may come to the same.
         self._lent: set[Any] = set()
@@ -48,12 +65,26 @@ class Function(jit.Dispatcher[R], _recipes.HasRecipe):
         takes_all = len(args) == code.co_argcount and not code.co_flags & inspect.CO_VARARGS
         if args and takes_all and not code.co_kwonlyargcount and version._can_compile:
             version._compile_for_args(*args)  # The call would, but here the report has the time.
-        # A version keeps the arrays alive that its code points into, and they may be huge.
-        if self.entries >= MOST_VERSIONS or not self._addressed <= walk.addressed:
+        if self._release_arrays(walk.addressed) or self.entries >= MOST_VERSIONS:
             self.clear()
-        self._addressed, self._awaits_its_name = walk.addressed, walk.awaits_its_name
-        self._latest = version
+        if walk.addressed:
+            self._addressed[version] = walk.addressed
+        if code.co_flags & inspect.CO_GENERATOR:  # A generator may outlive the entry.
+            self._lent.add(version)
+        self._latest, self._awaits_its_name = version, walk.awaits_its_name
         return version
+
+    def _release_arrays(self, in_use: set[int]) -> bool:
+        """A version keeps the arrays alive that its code points into, and they may be huge. Returns
+        whether some that are not `in_use` can go, with their entries."""
+        unused = [
+            version
+            for version, arrays in list(self._addressed.items())
+            if not arrays <= in_use and not _may_hand_out_views(version)
+        ]
+        for version in unused:
+            self._addressed.pop(version, None)
+        return bool(unused)
 
     def _lend(self) -> Any:
         """The current version, for code that is compiled against it and does not keep it alive."""

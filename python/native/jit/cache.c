@@ -100,10 +100,12 @@ static PyObject *cache_new(PyTypeObject *type, PyObject *args, PyObject *keyword
         .size = sizeof options, .accumulated_limit = SIZE_MAX, .watches = gkpy_host.watches};
     int witnessed = 0;
     int verified = 0;
-    if (!PyArg_ParseTuple(args, "lkpp", &options.frame_id, &options.recompile_limit, &witnessed,
-                          &verified)) {
+    int repeats_last_hit = 0;
+    if (!PyArg_ParseTuple(args, "lkpp|p", &options.frame_id, &options.recompile_limit, &witnessed,
+                          &verified, &repeats_last_hit)) {
         return NULL;
     }
+    options.repeats_last_hit = repeats_last_hit;
     options.tier = tiers[witnessed][verified];
     gk_error err = GK_ERROR_INIT;
     gkpy_cache *self = (gkpy_cache *)type->tp_alloc(type, 0);

@@ -64,6 +64,19 @@ Test(cache, prefers_the_oldest_entry_that_holds) {
     cr_assert(hit_for(1) == 0 && hit_for(2) == 1 && hit_for(9) == 1);
 }
 
+Test(cache_limits, can_start_from_the_entry_that_hit_last) {
+    cache_fixture_open(&f, (gk_cache_options){.repeats_last_hit = true});
+    cr_assert_eq(hit_for(1), NO_HIT);
+    ASSERT_OK(add_for(1, NULL, NULL));
+    ASSERT_OK(add_for(2, NULL, NULL));
+    cr_assert(hit_for(2) == 1 && hit_for(1) == 0 && hit_for(2) == 1 && hit_for(3) == NO_HIT);
+    ASSERT_OK(add_pending(&f, counted, NULL, NULL));
+    cr_assert(hit_for(9) == 2 && hit_for(1) == 2);
+    gk_cache_clear(f.cache);
+    ASSERT_OK(add_for(1, NULL, NULL));
+    cr_assert(hit_for(1) == 0 && hit_for(2) == NO_HIT);
+}
+
 Test(cache, keeps_the_id_of_a_compilation_that_was_begun_earlier) {
     gk_compile_id abandoned;
     gk_compile_id id;

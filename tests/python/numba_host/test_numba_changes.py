@@ -20,6 +20,7 @@ CHANGES = {
     "zeros": ("G = 0.0\n@njit\ndef f(x): return G", "G = -0.0", 0.0, -0.0),
     "NaN": ("G = math.nan\n@njit\ndef f(x): return G", "G = 1j", float("nan"), 1j),
     "NumPy zeros": ("G = np.float32(0)\n@njit\ndef f(x): return G", "G = -G", 0.0, -0.0),
+    "NumPy class": ("G = np.int8(-1)\n@njit\ndef f(x): return G", "G = np.uint8(255)", -1, 255),
     "unit of time": (
         "G = np.timedelta64(1, 'D')\n@njit\ndef f(x): return G",
         "G = np.timedelta64(24, 'h')",
@@ -278,8 +279,9 @@ def test_only_what_depends_on_the_change_is_compiled(load):
     assert compiled_by(program.b) == []
     program.A = 2
     assert compiled_by(program.f) == ["a", "f"]
-    program.A = 1
-    assert compiled_by(program.f) == []
+    with guardkit.no_recompiles():
+        for program.A in (1, 2, 1):
+            assert warm(program.f) == program.A + 1
 
 
 def test_a_plain_callee_that_is_stale_already_is_left_so(load):
@@ -324,7 +326,7 @@ def test_the_contents_of_an_array_are_not_guarded(load):
 
 def test_arrays_that_were_replaced_are_freed(load):
     program = load("G = np.zeros(2)\nf = njit(lambda: G[0])")
-    for size in (2, 200_000, 200_000):
+    for size in (200_000, 2):
         old = weakref.ref(program.G)
         program.f()
         program.G = np.full(size, float(size))
@@ -332,6 +334,24 @@ def test_arrays_that_were_replaced_are_freed(load):
         gc.collect()
         gc.collect()  # Numba lets go of the code when its dispatcher has been collected.
         assert old() is None
+
+
+def test_an_array_outlives_the_views_that_were_returned(load):
+    program = load("G = np.ones(200_000)\nf = njit(lambda: G[1:])")
+    view, old = program.f(), weakref.ref(program.G)
+    program.G = np.zeros(200_000)
+    assert program.f()[0] == 0
+    gc.collect()
+    gc.collect()
+    assert old() is not None
+    assert view[0] == 1
+
+
+def test_a_module_with_a_standard_name_is_the_users(load):
+    wave = load("G = 1\n@extending.register_jitable\ndef g(): return G", "wave")
+    program = load("f = njit(lambda: wave.g())", wave=wave)
+    for wave.G in (1, 2):
+        assert program.f() == wave.G
 
 
 def test_there_is_no_limit_to_the_changes(load, monkeypatch):

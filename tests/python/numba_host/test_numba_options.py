@@ -2,7 +2,10 @@
 
 import concurrent.futures
 import inspect
+import pathlib
 import pickle
+import re
+import runpy
 
 import numba
 import numpy as np
@@ -148,3 +151,12 @@ def test_threads_that_miss_together_compile_once(load):
             results = []
             assert compiled_by(lambda: results.extend(pool.map(program.f, [1] * 8))) == ["f"]  # noqa: B023
             assert results == [1 + program.G] * 8
+
+
+def test_the_guide_shows_the_example_and_its_output(capsys, monkeypatch):
+    monkeypatch.chdir(pathlib.Path(__file__).parents[3])
+    guide = pathlib.Path("docs/numba.md").read_text()
+    code, output = re.findall(r"```\w+\n(?:# From .*?\n)?(.*?)```", guide, re.DOTALL)
+    assert pathlib.Path("examples/numba_globals.py").read_text().endswith(code)
+    runpy.run_path("examples/numba_globals.py")
+    assert re.sub(r"\b\d+/(\d)", r"0/\1", capsys.readouterr().out) == output
