@@ -8,16 +8,16 @@
 int gkpy_attributes_init(void);
 
 /* getattr(object, name) */
-gkpy_finding gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
-                                  PyObject **out);
+gkpy_proof_result gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
+                                       PyObject **out);
 
 /* What `lookup`, a tp_getattro slot, gives. */
-gkpy_finding gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
-                               PyObject *name, PyObject **out);
+gkpy_proof_result gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
+                                    PyObject *name, PyObject **out);
 
 /* What `descriptor`, found in `owner` or a base, gives for `object`, which may be NULL. */
-gkpy_finding gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
-                                PyTypeObject *owner, PyObject **out);
+gkpy_proof_result gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
+                                     PyTypeObject *owner, PyObject **out);
 
 /* PyObject_GenericGetDict(object), or NULL. */
 PyObject *gkpy_prove_instance_dict(gk_recorder *recorder, PyObject *object);

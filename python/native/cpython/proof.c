@@ -3,8 +3,8 @@
 #include "dict_changes.h"
 #include "dicts.h"
 
-gkpy_finding (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable, PyObject *const *args,
-                                size_t count, PyObject **out);
+gkpy_proof_result (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
+                                     PyObject *const *args, size_t count, PyObject **out);
 
 static bool is_pinned(const gk_recorder *recorder, const void *object) {
     return gk_recorder_standing(recorder, object) == GK_STANDING_PINNED;

@@ -24,20 +24,20 @@ enum { MAX_NESTING = 12, MAX_STEPS = 1 << 17 };
 static int nesting;
 static uint64_t last_step;
 
-static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count);
+static gkpy_proof_result run(gkpy_frame *at, PyObject *const *args, size_t count);
 
 /* The functions that carry out an instruction return whether the frame goes on. */
 
-static bool stop(gkpy_frame *at, gkpy_finding finding, PyObject *result) {
+static bool stop(gkpy_frame *at, gkpy_proof_result outcome, PyObject *result) {
     /* A handler may catch the exception, and handlers are not followed. */
-    bool may_be_caught = finding == GKPY_ABSENT && PyBytes_GET_SIZE(at->code->co_exceptiontable);
-    at->finding = may_be_caught ? GKPY_UNKNOWN : finding;
+    bool may_be_caught = outcome == GKPY_ABSENT && PyBytes_GET_SIZE(at->code->co_exceptiontable);
+    at->outcome = may_be_caught ? GKPY_UNKNOWN : outcome;
     at->result = result;
     return false;
 }
 
-static bool push_finding(gkpy_frame *at, gkpy_finding finding) {
-    return finding == GKPY_FOUND ? gkpy_push(at, at->result) : stop(at, finding, NULL);
+static bool push_result(gkpy_frame *at, gkpy_proof_result outcome) {
+    return outcome == GKPY_FOUND ? gkpy_push(at, at->result) : stop(at, outcome, NULL);
 }
 
 /* Add the empty slot that stands for no `self` to the callable on the top. */
@@ -60,14 +60,14 @@ static PyObject *from_code(gkpy_frame *at, PyObject *tuple, unsigned index) {
 
 static bool load_global(gkpy_frame *at, PyObject *name) {
     PyObject *const *scopes[] = {&at->function->func_globals, &at->function->func_builtins};
-    gkpy_finding finding = GKPY_ABSENT;
-    for (size_t i = 0; finding == GKPY_ABSENT && i < Py_ARRAY_LENGTH(scopes); i++) {
+    gkpy_proof_result outcome = GKPY_ABSENT;
+    for (size_t i = 0; outcome == GKPY_ABSENT && i < Py_ARRAY_LENGTH(scopes); i++) {
         PyObject *scope = gkpy_function_field(at, scopes[i]);
-        finding = PyDict_CheckExact(scope)
+        outcome = PyDict_CheckExact(scope)
                       ? gkpy_prove_dict_item(at->recorder, scope, name, &at->result)
                       : GKPY_UNKNOWN;
     }
-    return finding == GKPY_FOUND && gkpy_push(at, at->result);
+    return outcome == GKPY_FOUND && gkpy_push(at, at->result);
 }
 
 static bool copy_free_variables(gkpy_frame *at, unsigned count) {
@@ -86,7 +86,7 @@ static bool load_cell(gkpy_frame *at, PyObject *cell) {
 
 static bool load_attribute(gkpy_frame *at, unsigned name_index, bool is_method) {
     PyObject *name = from_code(at, at->code->co_names, name_index);
-    return push_finding(at, gkpy_prove_attribute(at->recorder, gkpy_pop(at), name, &at->result)) &&
+    return push_result(at, gkpy_prove_attribute(at->recorder, gkpy_pop(at), name, &at->result)) &&
            add_no_self(at, is_method);
 }
 
@@ -102,8 +102,8 @@ static bool load_super_attribute(gkpy_frame *at, unsigned name_index, bool is_me
         return gkpy_push(at, found) && gkpy_push(at, self);
     }
     return found &&
-           push_finding(
-               at, gkpy_prove_binding(at->recorder, found, self, Py_TYPE(self), &at->result)) &&
+           push_result(at,
+                       gkpy_prove_binding(at->recorder, found, self, Py_TYPE(self), &at->result)) &&
            add_no_self(at, is_method);
 }
 
@@ -140,8 +140,8 @@ static bool call(gkpy_frame *at, size_t count) {
     if (has_self && count == 0 && is_generator_expression(at, base[0])) {
         return generate(at, base[0], base[1]);
     }
-    return push_finding(at, gkpy_prove_call(at->recorder, base[0] ? base[0] : base[1],
-                                            base + 2 - has_self, count + has_self, &at->result));
+    return push_result(at, gkpy_prove_call(at->recorder, base[0] ? base[0] : base[1],
+                                           base + 2 - has_self, count + has_self, &at->result));
 }
 
 static bool calculate(gkpy_frame *at, unsigned operation) {
@@ -442,7 +442,7 @@ static bool bind_arguments(gkpy_frame *at, PyObject *const *args, size_t count) 
     return true;
 }
 
-static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count) {
+static gkpy_proof_result run(gkpy_frame *at, PyObject *const *args, size_t count) {
     at->code = (PyCodeObject *)gkpy_prove_field(at->recorder, (PyObject *)at->function,
                                                 &at->function->func_code);
     last_step = nesting ? last_step : gkpy_steps + MAX_STEPS;
@@ -452,21 +452,21 @@ static gkpy_finding run(gkpy_frame *at, PyObject *const *args, size_t count) {
         interpret(at);
         nesting--;
     }
-    return at->finding;
+    return at->outcome;
 }
 
-gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyObject *const *args,
-                                 size_t count, PyObject **out) {
+gkpy_proof_result gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
+                                      PyObject *const *args, size_t count, PyObject **out) {
     gkpy_frame at = {.recorder = recorder, .function = (PyFunctionObject *)function};
-    gkpy_finding finding = run(&at, args, count);
+    gkpy_proof_result outcome = run(&at, args, count);
     *out = at.result;
-    return finding;
+    return outcome;
 }
 
 #else
 
-gkpy_finding gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function, PyObject *const *args,
-                                 size_t count, PyObject **out) {
+gkpy_proof_result gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
+                                      PyObject *const *args, size_t count, PyObject **out) {
     (void)recorder, (void)function, (void)args, (void)count, (void)out;
     return GKPY_UNKNOWN;
 }

@@ -18,8 +18,8 @@ typedef struct gkpy_frame {
     const unsigned char *end;
     PyObject **top;
     PyObject *result;
-    PyObject *yielded;    /* Of a generator expression, a list of what it has given; else NULL. */
-    gkpy_finding finding; /* Once it has stopped, why. */
+    PyObject *yielded; /* Of a generator expression, a list of what it has given; else NULL. */
+    gkpy_proof_result outcome;       /* Once it has stopped, why. */
     PyObject *slots[GKPY_MAX_SLOTS]; /* The locals, and then the stack. */
 } gkpy_frame;
 
