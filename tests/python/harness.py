@@ -5,13 +5,9 @@ import subprocess
 import sys
 import textwrap
 
-import pytest
 import torch
 
 import guardkit
-
-HAS_WITNESSES = True
-needs_witnesses = pytest.mark.skipif(not HAS_WITNESSES, reason="Python 3.11 has no dict watchers")
 
 
 class Totals:

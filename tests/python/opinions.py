@@ -8,7 +8,7 @@ from torch._dynamo.guards import GuardManagerType
 
 import guardkit
 from guardkit._dynamo import translation
-from harness import HAS_WITNESSES, without_dict_tags
+from harness import without_dict_tags
 
 WARM_CHECKS = 3
 _source_numbers = itertools.count()
@@ -73,7 +73,7 @@ class Opinions:
 
     def forget(self, verified=True):
         """Start again with a plan that has learnt nothing."""
-        self.checker = self._trace.finish(HAS_WITNESSES, verified)
+        self.checker = self._trace.finish(True, verified)
 
     def __call__(self, **scope):
         """The verdict of the witness, the plan, the reference and Dynamo."""

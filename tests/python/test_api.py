@@ -12,7 +12,7 @@ import torch
 
 import guardkit
 import models
-from harness import Backend, cache_entries, needs_witnesses, run_python
+from harness import Backend, cache_entries, run_python
 
 X = torch.ones(3)
 
@@ -45,7 +45,6 @@ def test_enabling_affects_later_compilations_only(totals):
     assert totals["plan_runs"] == 1
 
 
-@needs_witnesses
 def test_stats_count_checks_and_survive_a_reset(totals):
     guardkit.enable()
     function, settings = scaler()

@@ -12,7 +12,7 @@ from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Replicate, Shard, distribute_tensor, parallel
 
 import models
-from harness import HAS_WITNESSES, assert_like_stock
+from harness import assert_like_stock
 
 
 class Block(torch.nn.Sequential):
@@ -83,7 +83,7 @@ def run_rank():
     mesh = init_device_mesh("cpu", (dist.get_world_size(),))
     for program in PROGRAMS:
         totals = assert_like_stock(lambda backend, run=program: run(backend, mesh), "aot_eager")
-        assert (totals["witness_hits"] > 0) == HAS_WITNESSES
+        assert totals["witness_hits"] > 0
         print(f"{program.__name__} is like stock", flush=True)
     dist.destroy_process_group()
 

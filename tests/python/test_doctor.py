@@ -7,7 +7,6 @@ import pytest
 import torch
 
 from guardkit._features import FEATURES
-from harness import HAS_WITNESSES, needs_witnesses
 
 
 def doctor(sabotage=""):
@@ -31,7 +30,6 @@ def test_a_healthy_installation():
         f"PyTorch {torch.__version__}",
         "tensor fields ok",
         *(f"{feature.name} ok" for feature in FEATURES if feature.is_possible),
-        "witnesses ok" if HAS_WITNESSES else "witnesses off: it needs CPython 3.12",
         "reports torch._dynamo.convert_frame._compile",
         "a change caught",
     ):
@@ -51,7 +49,6 @@ def test_a_failed_self_test_is_named():
         assert text in output
 
 
-@needs_witnesses
 @pytest.mark.programs
 def test_the_plan_alone_is_not_in_order_where_there_could_be_witnesses():
     status, output = doctor("import guardkit; del guardkit._guards.watch_dicts")
@@ -75,7 +72,6 @@ def test_pytorch_is_optional():
     assert " PyTorch not installed\n" in output
 
 
-@needs_witnesses
 def test_without_pytorch_a_failed_self_test_is_still_named():
     status, output = doctor(
         "sys.modules['torch'] = None; import guardkit; del guardkit._guards.watch_dicts"

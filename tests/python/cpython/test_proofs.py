@@ -10,10 +10,8 @@ import weakref
 import pytest
 import torch
 
-from harness import Totals, needs_witnesses
+from harness import Totals
 from opinions import Opinions, child, leaf, local, tensor_leaf
-
-pytestmark = needs_witnesses
 
 
 def attribute_equals(name, expected):

@@ -1,7 +1,6 @@
 import pytest
 
 import stress
-from harness import HAS_WITNESSES
 
 MUTATIONS = 10_000
 
@@ -12,4 +11,4 @@ def test_the_four_opinions_agree_through_random_mutations(first_seed):
     assert MUTATIONS / 10 < done["misses"] < MUTATIONS * 9 / 10
     assert done["in mid-check"] > MUTATIONS / 100
     assert done["at a reused address"] > MUTATIONS / 100
-    assert (done["under a witness"] > MUTATIONS / 2) == HAS_WITNESSES
+    assert done["under a witness"] > MUTATIONS / 2

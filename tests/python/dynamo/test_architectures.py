@@ -6,7 +6,7 @@ import transformers as hf
 from torch.utils import _pytree as pytree
 
 from architectures import ARCHITECTURES
-from harness import HAS_WITNESSES, assert_like_stock
+from harness import assert_like_stock
 
 QUICK = {"gpt2", "vit"}
 
@@ -43,7 +43,7 @@ def test_training_and_inference(name):
                     optimizer.zero_grad()
         return results
 
-    assert (assert_like_stock(program)["witness_hits"] > 0) == HAS_WITNESSES
+    assert assert_like_stock(program)["witness_hits"] > 0
 
 
 @pytest.mark.programs
@@ -60,4 +60,4 @@ def test_a_pretrained_model_generates_text():
             for prompt in ("The guard at the gate", "Once upon a time,")
         ]
 
-    assert (assert_like_stock(program)["witness_hits"] > 0) == HAS_WITNESSES
+    assert assert_like_stock(program)["witness_hits"] > 0

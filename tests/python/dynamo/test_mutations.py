@@ -8,7 +8,6 @@ import pytest
 import guardkit
 import mutation_runner
 import mutations
-from harness import HAS_WITNESSES
 from mutation_causes import CAUSES
 
 (STALE_ON_STOCK,) = json.loads(
@@ -65,7 +64,5 @@ def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
     if name in mutations.BENIGN and result["compiles"] != 1:
         guardkit.disable()
         assert mutation_runner.run(name)["compiles"] == result["compiles"]
-    if not HAS_WITNESSES:
-        assert hits == 0
-    elif name not in WITHOUT_STABLE_STATE:
+    if name not in WITHOUT_STABLE_STATE:
         assert hits > 0

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import models
-from harness import HAS_WITNESSES, assert_like_stock
+from harness import assert_like_stock
 
 
 def assert_witnessed(totals):
-    assert (totals["witness_hits"] > 0) == HAS_WITNESSES
+    assert totals["witness_hits"] > 0
 
 
 @pytest.mark.parametrize("cache", ["dynamic", "static"])

@@ -21,7 +21,7 @@ import guardkit
 import models
 import mutation_runner
 import mutations
-from harness import HAS_WITNESSES, Backend, assert_like_stock, cache_entries, needs_witnesses
+from harness import Backend, assert_like_stock, cache_entries
 from mutations import Scale, add_one_hook, nested, vec
 
 # Strict mode warns of any guard that it could not add.
@@ -126,10 +126,9 @@ def _compile_each_layer(backend):
 
 @pytest.mark.parametrize("program", [_generate, _train, _classify, _compile_each_layer])
 def test_real_models_compile_as_many_graphs_as_under_stock(program):
-    assert (assert_like_stock(program, strict=True)["witness_hits"] > 0) == HAS_WITNESSES
+    assert assert_like_stock(program, strict=True)["witness_hits"] > 0
 
 
-@needs_witnesses
 def test_the_added_guards_run_no_python_once_they_are_witnessed(totals):
     guardkit.enable(strict=True)
     model, table = models.llama(1), collections.OrderedDict(a=1, b=2)
