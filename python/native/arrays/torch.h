@@ -21,9 +21,9 @@
     X(plain_autograd) /* The vtable of an AutogradMeta that is not a view's. */ \
     X(dtype_mask)     /* The bits of `traits` for each of these three. */       \
     X(device_mask)                                                              \
-    X(custom_mask) /* Set where a tensor's fields are not the truth. */         \
+    X(custom_mask) /* Set where a subclass overrides the fields. */             \
     X(lazy_keys)   /* Dispatch keys that conjugate or negate what is stored. */ \
-    X(python_keys) /* Dispatch keys with which Python code has a say. */
+    X(python_keys) /* Dispatch keys that send calls to Python code. */
 
 typedef struct gkpy_torch_layout {
 #define GKPY_ROW(name) uint64_t name;

@@ -49,7 +49,7 @@ int gkpy_attributes_init(void) {
                : -1;
 }
 
-static gkpy_proof_result found(PyObject *object, PyObject **out) {
+static gkpy_proof_status found(PyObject *object, PyObject **out) {
     *out = object;
     return object ? GKPY_FOUND : GKPY_UNKNOWN;
 }
@@ -62,7 +62,7 @@ static PyObject *find_in_class(gk_recorder *recorder, PyTypeObject *type, PyObje
 }
 
 /* The caller has proved the object's behaviour. */
-static gkpy_proof_result prove_dict_pointer(gk_recorder *recorder, PyObject *object,
+static gkpy_proof_status prove_dict_pointer(gk_recorder *recorder, PyObject *object,
                                             PyObject **out) {
     PyTypeObject *type = Py_TYPE(object);
     if (!type->tp_dictoffset && !PyType_HasFeature(type, Py_TPFLAGS_MANAGED_DICT)) {
@@ -91,7 +91,7 @@ PyObject *gkpy_prove_instance_dict(gk_recorder *recorder, PyObject *object) {
                : NULL;
 }
 
-static gkpy_proof_result prove_member(gk_recorder *recorder, const PyMemberDef *member,
+static gkpy_proof_status prove_member(gk_recorder *recorder, const PyMemberDef *member,
                                       PyObject *object, PyObject **out) {
     if (member->type != T_OBJECT && member->type != T_OBJECT_EX) {
         return GKPY_UNKNOWN;
@@ -127,7 +127,7 @@ static const struct {
 #undef FIELD
 };
 
-static gkpy_proof_result prove_getter(gk_recorder *recorder, PyGetSetDescrObject *descriptor,
+static gkpy_proof_status prove_getter(gk_recorder *recorder, PyGetSetDescrObject *descriptor,
                                       PyObject *object, PyObject **out) {
     const PyGetSetDef *getset = descriptor->d_getset;
     PyTypeObject *owner = PyDescr_TYPE(descriptor);
@@ -172,7 +172,7 @@ static PyObject *prove_own_attribute(gk_recorder *recorder, PyObject *descriptor
 }
 
 /* A field of a named tuple. Its descriptor keeps the index private, so all the items are proved. */
-static gkpy_proof_result prove_tuple_field(gk_recorder *recorder, PyObject *descriptor,
+static gkpy_proof_status prove_tuple_field(gk_recorder *recorder, PyObject *descriptor,
                                            PyObject *tuple, PyObject **out) {
     Py_ssize_t size = PyTuple_Check(tuple) ? gkpy_prove_size(recorder, tuple) : -1;
     for (Py_ssize_t i = 0; i < size; i++) {
@@ -184,7 +184,7 @@ static gkpy_proof_result prove_tuple_field(gk_recorder *recorder, PyObject *desc
     return found(item, out);
 }
 
-gkpy_proof_result gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
+gkpy_proof_status gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
                                      PyTypeObject *owner, PyObject **out) {
     if (!gkpy_prove_behaviour(recorder, descriptor)) {
         return GKPY_UNKNOWN;
@@ -235,14 +235,14 @@ gkpy_proof_result gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor
                : prove_getter(recorder, (PyGetSetDescrObject *)descriptor, object, out);
 }
 
-static gkpy_proof_result prove_in_instance(gk_recorder *recorder, PyObject *object, PyObject *name,
+static gkpy_proof_status prove_in_instance(gk_recorder *recorder, PyObject *object, PyObject *name,
                                            PyObject **out) {
     PyObject *dict = NULL;
-    gkpy_proof_result outcome = prove_dict_pointer(recorder, object, &dict);
-    return outcome == GKPY_FOUND ? gkpy_prove_dict_item(recorder, dict, name, out) : outcome;
+    gkpy_proof_status status = prove_dict_pointer(recorder, object, &dict);
+    return status == GKPY_FOUND ? gkpy_prove_dict_item(recorder, dict, name, out) : status;
 }
 
-static gkpy_proof_result prove_in_bases(gk_recorder *recorder, PyObject *object, PyObject *name,
+static gkpy_proof_status prove_in_bases(gk_recorder *recorder, PyObject *object, PyObject *name,
                                         PyObject **out) {
     PyTypeObject *type = (PyTypeObject *)object;
     if (!gkpy_prove_class(recorder, type)) {
@@ -252,25 +252,25 @@ static gkpy_proof_result prove_in_bases(gk_recorder *recorder, PyObject *object,
     return attribute ? gkpy_prove_binding(recorder, attribute, NULL, type, out) : GKPY_ABSENT;
 }
 
-typedef gkpy_proof_result (*own_lookup)(gk_recorder *, PyObject *, PyObject *, PyObject **);
+typedef gkpy_proof_status (*own_lookup)(gk_recorder *, PyObject *, PyObject *, PyObject **);
 
 /* A data descriptor of the class, then the object's own attribute, then the class's. */
-static gkpy_proof_result prove_by_precedence(gk_recorder *recorder, own_lookup prove_own,
+static gkpy_proof_status prove_by_precedence(gk_recorder *recorder, own_lookup prove_own,
                                              PyObject *object, PyObject *name, PyObject **out) {
     PyObject *inherited = find_in_class(recorder, Py_TYPE(object), name);
     if (inherited && !gkpy_prove_behaviour(recorder, inherited)) {
         return GKPY_UNKNOWN;
     }
     if (!inherited || !Py_TYPE(inherited)->tp_descr_get || !Py_TYPE(inherited)->tp_descr_set) {
-        gkpy_proof_result outcome = prove_own(recorder, object, name, out);
-        if (outcome != GKPY_ABSENT || !inherited) {
-            return outcome;
+        gkpy_proof_status status = prove_own(recorder, object, name, out);
+        if (status != GKPY_ABSENT || !inherited) {
+            return status;
         }
     }
     return gkpy_prove_binding(recorder, inherited, object, Py_TYPE(object), out);
 }
 
-gkpy_proof_result gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
+gkpy_proof_status gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
                                     PyObject *name, PyObject **out) {
     if (!gkpy_prove_behaviour(recorder, object)) {
         return GKPY_UNKNOWN;
@@ -283,12 +283,12 @@ gkpy_proof_result gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, 
     }
     if (lookup == PyModule_Type.tp_getattro && PyModule_Check(object)) {
         PyObject *hook = NULL;
-        gkpy_proof_result outcome =
+        gkpy_proof_status status =
             prove_by_precedence(recorder, prove_in_instance, object, name, out);
-        if (outcome == GKPY_ABSENT) {
-            outcome = prove_in_instance(recorder, object, getattr_name, &hook);
+        if (status == GKPY_ABSENT) {
+            status = prove_in_instance(recorder, object, getattr_name, &hook);
         }
-        return hook ? gkpy_prove_call(recorder, hook, &name, 1, out) : outcome;
+        return hook ? gkpy_prove_call(recorder, hook, &name, 1, out) : status;
     }
     if (lookup == PyMethod_Type.tp_getattro && PyMethod_Check(object)) {
         PyObject *own = find_in_class(recorder, &PyMethod_Type, name);
@@ -312,7 +312,7 @@ getattrofunc gkpy_wrapped_lookup(PyObject *method) {
 }
 
 /* What the special method `method` of the object's class gives for `name`. */
-static gkpy_proof_result prove_hook(gk_recorder *recorder, PyObject *method, PyObject *object,
+static gkpy_proof_status prove_hook(gk_recorder *recorder, PyObject *method, PyObject *object,
                                     PyObject *name, PyObject **out) {
     getattrofunc lookup = method ? gkpy_wrapped_lookup(method) : NULL;
     if (lookup && PyObject_TypeCheck(object, PyDescr_TYPE(method))) {
@@ -323,7 +323,7 @@ static gkpy_proof_result prove_hook(gk_recorder *recorder, PyObject *method, PyO
                                               : GKPY_UNKNOWN;
 }
 
-gkpy_proof_result gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
+gkpy_proof_status gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
                                        PyObject **out) {
     PyTypeObject *type = Py_TYPE(object);
     if (type->tp_getattro != hooked_lookup && type->tp_getattro != overridden_lookup) {
@@ -332,11 +332,10 @@ gkpy_proof_result gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, 
     if (!gkpy_prove_behaviour(recorder, object)) {
         return GKPY_UNKNOWN;
     }
-    gkpy_proof_result outcome =
+    gkpy_proof_status status =
         prove_hook(recorder, find_in_class(recorder, type, getattribute_name), object, name, out);
-    PyObject *fallback =
-        outcome == GKPY_ABSENT ? find_in_class(recorder, type, getattr_name) : NULL;
-    return fallback ? prove_hook(recorder, fallback, object, name, out) : outcome;
+    PyObject *fallback = status == GKPY_ABSENT ? find_in_class(recorder, type, getattr_name) : NULL;
+    return fallback ? prove_hook(recorder, fallback, object, name, out) : status;
 }
 
 bool gkpy_lookup_is_quiet(getattrofunc lookup, PyObject *object, PyObject *name) {

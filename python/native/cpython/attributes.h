@@ -8,15 +8,15 @@
 int gkpy_attributes_init(void);
 
 /* getattr(object, name) */
-gkpy_proof_result gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
+gkpy_proof_status gkpy_prove_attribute(gk_recorder *recorder, PyObject *object, PyObject *name,
                                        PyObject **out);
 
 /* What `lookup`, a tp_getattro slot, gives. */
-gkpy_proof_result gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
+gkpy_proof_status gkpy_prove_lookup(gk_recorder *recorder, getattrofunc lookup, PyObject *object,
                                     PyObject *name, PyObject **out);
 
 /* What `descriptor`, found in `owner` or a base, gives for `object`, which may be NULL. */
-gkpy_proof_result gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
+gkpy_proof_status gkpy_prove_binding(gk_recorder *recorder, PyObject *descriptor, PyObject *object,
                                      PyTypeObject *owner, PyObject **out);
 
 /* PyObject_GenericGetDict(object), or NULL. */

@@ -95,7 +95,7 @@ bool gkpy_prove_dict_keys(gk_recorder *recorder, PyObject *dict) {
     return PyDict_Check(dict) && gkpy_note_keys(recorder, dict);
 }
 
-gkpy_proof_result gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObject *key,
+gkpy_proof_status gkpy_prove_dict_item(gk_recorder *recorder, PyObject *dict, PyObject *key,
                                        PyObject **out) {
     if (!PyDict_Check(dict) || !prove_plain_lookup(recorder, key) ||
         !prove_plain_keys(recorder, dict)) {
@@ -119,7 +119,7 @@ PyObject *gkpy_prove_dict_value(gk_recorder *recorder, PyObject *dict, Py_ssize_
     return value;
 }
 
-gkpy_proof_result gkpy_prove_frozen_member(gk_recorder *recorder, PyObject *set, PyObject *key) {
+gkpy_proof_status gkpy_prove_frozen_member(gk_recorder *recorder, PyObject *set, PyObject *key) {
     if (!PyFrozenSet_CheckExact(set) || gk_recorder_standing(recorder, set) != GK_STANDING_PINNED ||
         !prove_plain_lookup(recorder, key)) {
         return GKPY_UNKNOWN;

@@ -3,7 +3,7 @@
 #include "dict_changes.h"
 #include "dicts.h"
 
-gkpy_proof_result (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
+gkpy_proof_status (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
                                      PyObject *const *args, size_t count, PyObject **out);
 
 static bool is_pinned(const gk_recorder *recorder, const void *object) {

@@ -13,11 +13,11 @@
 
 #include "host.h"
 
-typedef enum gkpy_proof_result {
+typedef enum gkpy_proof_status {
     GKPY_UNKNOWN, /* It cannot be proved. */
     GKPY_FOUND,
     GKPY_ABSENT, /* For an attribute or a call: it raises AttributeError. */
-} gkpy_proof_result;
+} gkpy_proof_status;
 
 static inline bool gkpy_is_temporary(const gk_recorder *recorder, const void *object) {
     return gk_recorder_standing(recorder, object) == GK_STANDING_TEMPORARY;
@@ -26,7 +26,7 @@ static inline bool gkpy_is_temporary(const gk_recorder *recorder, const void *ob
 /* The object's pointer to its type stays as it is. */
 void gkpy_prove_type(gk_recorder *recorder, PyObject *object);
 
-/* `type` keeps its slots and its bases, and lookups in it keep outcome the same objects. */
+/* `type` keeps its slots and its bases, and lookups in it keep finding the same objects. */
 bool gkpy_prove_class(gk_recorder *recorder, PyTypeObject *type);
 
 /* Both of the above, for an object and its type. */
@@ -68,7 +68,7 @@ bool gkpy_prove_scalar(gk_recorder *recorder, PyObject *object);
 
 /* callable(*args). A lookup may call a property, whose code makes lookups in turn. So this points
  * up to the interpreter in purity/, which sets it when the module is loaded. */
-extern gkpy_proof_result (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
+extern gkpy_proof_status (*gkpy_prove_call)(gk_recorder *recorder, PyObject *callable,
                                             PyObject *const *args, size_t count, PyObject **out);
 
 /* Take over a new reference to an immutable object that a proof made. NULL if that is NULL. */

@@ -1,6 +1,7 @@
-/* The class, sizes and strides of a tensor are compared here. The rest of Dynamo's verdict is a
- * function of the tensor's signature, and that function differs between versions. So it is not
- * copied: Dynamo's own leaf is asked about each new signature, and the last to pass is kept. */
+/* The class, sizes and strides of a tensor are compared here. The rest of Dynamo's verdict depends
+ * on the tensor's kind: its dtype, device, dispatch keys and requires_grad, and the thread's keys.
+ * That rule differs between versions of PyTorch, so it is not copied. Dynamo's own leaf is asked
+ * about each new kind, and the last one that passed is remembered. */
 #include "tensor_match.h"
 
 #include "arrays/tensor_fields.h"
@@ -8,29 +9,29 @@
 
 #define ANY_EXTENT INT64_MIN
 
-typedef struct signature {
+typedef struct tensor_kind {
     uint64_t traits; /* The dtype and the device. */
     uint64_t keys;
     uint64_t requires_grad;
     gkpy_thread_keys thread_keys;
-} signature;
+} tensor_kind;
 
 typedef struct tensor_match {
     PyVarObject base; /* Its size is the rank. */
     const void *type;
-    signature passed; /* All zero, which no tensor is, until one has. */
+    tensor_kind passed; /* All zero, which no tensor is, until one has. */
     PyObject *ask;
     int64_t extents[][2]; /* The size and the stride of each dimension. */
 } tensor_match;
 
-static inline signature signature_of(gkpy_impl impl) {
+static inline tensor_kind kind_of(gkpy_impl impl) {
     uint64_t mask = gkpy_torch.layout.dtype_mask | gkpy_torch.layout.device_mask;
-    return (signature){*GKPY_IMPL_FIELD(impl, traits) & mask, *GKPY_IMPL_FIELD(impl, keys),
-                       *GKPY_IMPL_FIELD(impl, autograd) && gkpy_torch.requires_grad(impl),
-                       gkpy_torch.thread_keys};
+    return (tensor_kind){*GKPY_IMPL_FIELD(impl, traits) & mask, *GKPY_IMPL_FIELD(impl, keys),
+                         *GKPY_IMPL_FIELD(impl, autograd) && gkpy_torch.requires_grad(impl),
+                         gkpy_torch.thread_keys};
 }
 
-static inline bool same_signature(const signature *a, const signature *b) {
+static inline bool same_kind(const tensor_kind *a, const tensor_kind *b) {
     /* By fields, as one has just been made: wider loads would wait for its stores. */
     return a->traits == b->traits && a->keys == b->keys && a->requires_grad == b->requires_grad &&
            a->thread_keys.words[0] == b->thread_keys.words[0] &&
@@ -50,9 +51,9 @@ static inline bool has_shape(const tensor_match *match, gkpy_shape shape) {
     return matches;
 }
 
-__attribute__((cold)) static gk_verdict learn(tensor_match *match, PyObject *tensor,
-                                              const signature *seen) {
-    const signature *passed = &match->passed;
+__attribute__((cold)) static gk_verdict ask_dynamo(tensor_match *match, PyObject *tensor,
+                                                   const tensor_kind *seen) {
+    const tensor_kind *passed = &match->passed;
     if (passed->keys && (((seen->traits ^ passed->traits) & gkpy_torch.layout.dtype_mask) ||
                          seen->requires_grad != passed->requires_grad)) {
         return GK_MISS;
@@ -62,8 +63,8 @@ __attribute__((cold)) static gk_verdict learn(tensor_match *match, PyObject *ten
     gkpy_impl impl = Py_TYPE(tensor) == match->type ? gkpy_plain_impl(tensor) : NULL;
     if (verdict == GK_PASS && impl &&
         !(seen->thread_keys.words[0] & gkpy_torch.layout.python_keys)) {
-        signature now = signature_of(impl);
-        if (same_signature(&now, seen)) {
+        tensor_kind now = kind_of(impl);
+        if (same_kind(&now, seen)) {
             match->passed = now;
         }
     }
@@ -83,8 +84,8 @@ GKPY_TEST(test_tensor) {
     if (!has_shape(match, gkpy_shape_of(impl))) {
         return GK_MISS;
     }
-    signature seen = signature_of(impl);
-    return same_signature(&seen, &match->passed) ? GK_PASS : learn(match, tensor, &seen);
+    tensor_kind seen = kind_of(impl);
+    return same_kind(&seen, &match->passed) ? GK_PASS : ask_dynamo(match, tensor, &seen);
 }
 
 static void prove_extent(gk_recorder *recorder, const int64_t *extent, int64_t expected) {
@@ -102,8 +103,8 @@ GKPY_PROVE_TEST(prove_tensor) {
         return false;
     }
     gkpy_shape shape = gkpy_prove_shape(recorder, impl);
-    signature seen = signature_of(impl);
-    if (!has_shape(match, shape) || !same_signature(&seen, &match->passed)) {
+    tensor_kind seen = kind_of(impl);
+    if (!has_shape(match, shape) || !same_kind(&seen, &match->passed)) {
         return false;
     }
     for (uint64_t i = 0; i < shape.rank; i++) {

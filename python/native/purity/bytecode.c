@@ -24,20 +24,20 @@ enum { MAX_NESTING = 12, MAX_STEPS = 1 << 17 };
 static int nesting;
 static uint64_t last_step;
 
-static gkpy_proof_result run(gkpy_frame *at, PyObject *const *args, size_t count);
+static gkpy_proof_status run(gkpy_frame *at, PyObject *const *args, size_t count);
 
 /* The functions that carry out an instruction return whether the frame goes on. */
 
-static bool stop(gkpy_frame *at, gkpy_proof_result outcome, PyObject *result) {
+static bool stop(gkpy_frame *at, gkpy_proof_status status, PyObject *result) {
     /* A handler may catch the exception, and handlers are not followed. */
-    bool may_be_caught = outcome == GKPY_ABSENT && PyBytes_GET_SIZE(at->code->co_exceptiontable);
-    at->outcome = may_be_caught ? GKPY_UNKNOWN : outcome;
+    bool may_be_caught = status == GKPY_ABSENT && PyBytes_GET_SIZE(at->code->co_exceptiontable);
+    at->status = may_be_caught ? GKPY_UNKNOWN : status;
     at->result = result;
     return false;
 }
 
-static bool push_result(gkpy_frame *at, gkpy_proof_result outcome) {
-    return outcome == GKPY_FOUND ? gkpy_push(at, at->result) : stop(at, outcome, NULL);
+static bool push_result(gkpy_frame *at, gkpy_proof_status status) {
+    return status == GKPY_FOUND ? gkpy_push(at, at->result) : stop(at, status, NULL);
 }
 
 /* Add the empty slot that stands for no `self` to the callable on the top. */
@@ -60,14 +60,14 @@ static PyObject *from_code(gkpy_frame *at, PyObject *tuple, unsigned index) {
 
 static bool load_global(gkpy_frame *at, PyObject *name) {
     PyObject *const *scopes[] = {&at->function->func_globals, &at->function->func_builtins};
-    gkpy_proof_result outcome = GKPY_ABSENT;
-    for (size_t i = 0; outcome == GKPY_ABSENT && i < Py_ARRAY_LENGTH(scopes); i++) {
+    gkpy_proof_status status = GKPY_ABSENT;
+    for (size_t i = 0; status == GKPY_ABSENT && i < Py_ARRAY_LENGTH(scopes); i++) {
         PyObject *scope = gkpy_function_field(at, scopes[i]);
-        outcome = PyDict_CheckExact(scope)
-                      ? gkpy_prove_dict_item(at->recorder, scope, name, &at->result)
-                      : GKPY_UNKNOWN;
+        status = PyDict_CheckExact(scope)
+                     ? gkpy_prove_dict_item(at->recorder, scope, name, &at->result)
+                     : GKPY_UNKNOWN;
     }
-    return outcome == GKPY_FOUND && gkpy_push(at, at->result);
+    return status == GKPY_FOUND && gkpy_push(at, at->result);
 }
 
 static bool copy_free_variables(gkpy_frame *at, unsigned count) {
@@ -442,7 +442,7 @@ static bool bind_arguments(gkpy_frame *at, PyObject *const *args, size_t count) 
     return true;
 }
 
-static gkpy_proof_result run(gkpy_frame *at, PyObject *const *args, size_t count) {
+static gkpy_proof_status run(gkpy_frame *at, PyObject *const *args, size_t count) {
     at->code = (PyCodeObject *)gkpy_prove_field(at->recorder, (PyObject *)at->function,
                                                 &at->function->func_code);
     last_step = nesting ? last_step : gkpy_steps + MAX_STEPS;
@@ -452,20 +452,20 @@ static gkpy_proof_result run(gkpy_frame *at, PyObject *const *args, size_t count
         interpret(at);
         nesting--;
     }
-    return at->outcome;
+    return at->status;
 }
 
-gkpy_proof_result gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
+gkpy_proof_status gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
                                       PyObject *const *args, size_t count, PyObject **out) {
     gkpy_frame at = {.recorder = recorder, .function = (PyFunctionObject *)function};
-    gkpy_proof_result outcome = run(&at, args, count);
+    gkpy_proof_status status = run(&at, args, count);
     *out = at.result;
-    return outcome;
+    return status;
 }
 
 #else
 
-gkpy_proof_result gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
+gkpy_proof_status gkpy_prove_bytecode(gk_recorder *recorder, PyObject *function,
                                       PyObject *const *args, size_t count, PyObject **out) {
     (void)recorder, (void)function, (void)args, (void)count, (void)out;
     return GKPY_UNKNOWN;

@@ -19,7 +19,7 @@ typedef struct gkpy_frame {
     PyObject **top;
     PyObject *result;
     PyObject *yielded; /* Of a generator expression, a list of what it has given; else NULL. */
-    gkpy_proof_result outcome;       /* Once it has stopped, why. */
+    gkpy_proof_status status;        /* Once it has stopped, why. */
     PyObject *slots[GKPY_MAX_SLOTS]; /* The locals, and then the stack. */
 } gkpy_frame;
 

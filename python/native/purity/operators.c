@@ -45,12 +45,12 @@ PyObject *gkpy_prove_membership(gk_recorder *recorder, PyObject *item, PyObject 
     bool is_scalar = gkpy_prove_scalar(recorder, item);
     if (gkpy_prove_inherits(recorder, container, &PyDict_Type, "__contains__")) {
         PyObject *value = NULL;
-        gkpy_proof_result outcome = gkpy_prove_dict_item(recorder, container, item, &value);
-        return outcome == GKPY_UNKNOWN ? NULL : as_bool(outcome == GKPY_FOUND);
+        gkpy_proof_status status = gkpy_prove_dict_item(recorder, container, item, &value);
+        return status == GKPY_UNKNOWN ? NULL : as_bool(status == GKPY_FOUND);
     }
     if (PyFrozenSet_CheckExact(container)) {
-        gkpy_proof_result outcome = gkpy_prove_frozen_member(recorder, container, item);
-        return outcome == GKPY_UNKNOWN ? NULL : as_bool(outcome == GKPY_FOUND);
+        gkpy_proof_status status = gkpy_prove_frozen_member(recorder, container, item);
+        return status == GKPY_UNKNOWN ? NULL : as_bool(status == GKPY_FOUND);
     }
     bool is_sequence = PyTuple_CheckExact(container) || PyList_CheckExact(container);
     Py_ssize_t size = is_scalar && is_sequence ? gkpy_prove_size(recorder, container) : -1;

@@ -15,7 +15,7 @@ typedef struct call {
     PyObject **out;
 } call;
 
-static gkpy_proof_result gives(const call *made, PyObject *result) {
+static gkpy_proof_status gives(const call *made, PyObject *result) {
     *made->out = result;
     return result ? GKPY_FOUND : GKPY_UNKNOWN;
 }
@@ -24,22 +24,21 @@ static bool prove_name(const call *made) {
     return PyUnicode_CheckExact(made->args[1]) && gkpy_prove_scalar(made->recorder, made->args[1]);
 }
 
-static gkpy_proof_result call_getattr(const call *made) {
+static gkpy_proof_status call_getattr(const call *made) {
     if (made->count < 2 || made->count > 3 || !prove_name(made)) {
         return GKPY_UNKNOWN;
     }
-    gkpy_proof_result outcome =
+    gkpy_proof_status status =
         gkpy_prove_attribute(made->recorder, made->args[0], made->args[1], made->out);
-    return outcome == GKPY_ABSENT && made->count == 3 ? gives(made, made->args[2]) : outcome;
+    return status == GKPY_ABSENT && made->count == 3 ? gives(made, made->args[2]) : status;
 }
 
-static gkpy_proof_result call_hasattr(const call *made) {
-    gkpy_proof_result outcome = made->count == 2 ? call_getattr(made) : GKPY_UNKNOWN;
-    return outcome == GKPY_UNKNOWN ? outcome
-                                   : gives(made, outcome == GKPY_FOUND ? Py_True : Py_False);
+static gkpy_proof_status call_hasattr(const call *made) {
+    gkpy_proof_status status = made->count == 2 ? call_getattr(made) : GKPY_UNKNOWN;
+    return status == GKPY_UNKNOWN ? status : gives(made, status == GKPY_FOUND ? Py_True : Py_False);
 }
 
-static gkpy_proof_result call_len(const call *made) {
+static gkpy_proof_status call_len(const call *made) {
     Py_ssize_t length = made->count == 1 ? gkpy_prove_length(made->recorder, made->args[0]) : -1;
     return length < 0 ? GKPY_UNKNOWN
                       : gives(made, gkpy_adopt(made->recorder, PyLong_FromSsize_t(length)));
@@ -50,7 +49,7 @@ static PyObject *prove_only_iterable(const call *made) {
 }
 
 /* `decisive` if an item has that truth, and else `otherwise`. */
-static gkpy_proof_result seek_truth(const call *made, PyObject *decisive, PyObject *otherwise) {
+static gkpy_proof_status seek_truth(const call *made, PyObject *decisive, PyObject *otherwise) {
     PyObject *items = prove_only_iterable(made);
     PyObject *truth = items ? otherwise : NULL;
     for (Py_ssize_t i = 0; truth && truth != decisive && i < PyList_GET_SIZE(items); i++) {
@@ -59,16 +58,16 @@ static gkpy_proof_result seek_truth(const call *made, PyObject *decisive, PyObje
     return gives(made, truth);
 }
 
-static gkpy_proof_result call_all(const call *made) {
+static gkpy_proof_status call_all(const call *made) {
     return seek_truth(made, Py_False, Py_True);
 }
 
-static gkpy_proof_result call_any(const call *made) {
+static gkpy_proof_status call_any(const call *made) {
     return seek_truth(made, Py_True, Py_False);
 }
 
 /* Of integers only: a sum of floats is more exact than adding them in turn. */
-static gkpy_proof_result call_sum(const call *made) {
+static gkpy_proof_status call_sum(const call *made) {
     PyObject *items = prove_only_iterable(made);
     PyObject *sum = items ? gkpy_adopt(made->recorder, PyLong_FromLong(0)) : NULL;
     for (Py_ssize_t i = 0; sum && i < PyList_GET_SIZE(items); i++) {
@@ -82,7 +81,7 @@ static gkpy_proof_result call_sum(const call *made) {
 static PyObject *class_name;
 
 /* Only for a class whose metaclass is type itself, and an object that does not pose as another. */
-static gkpy_proof_result call_isinstance(const call *made) {
+static gkpy_proof_status call_isinstance(const call *made) {
     if (made->count != 2 || !PyType_CheckExact(made->args[1]) ||
         !gkpy_prove_behaviour(made->recorder, made->args[0])) {
         return GKPY_UNKNOWN;
@@ -98,21 +97,20 @@ static gkpy_proof_result call_isinstance(const call *made) {
     return gives(made, is_honest ? Py_False : NULL);
 }
 
-static gkpy_proof_result call_dict_get(const call *made) {
+static gkpy_proof_status call_dict_get(const call *made) {
     if (made->count < 2 || made->count > 3) {
         return GKPY_UNKNOWN;
     }
     gkpy_prove_scalar(made->recorder, made->args[1]);
-    gkpy_proof_result outcome =
+    gkpy_proof_status status =
         gkpy_prove_dict_item(made->recorder, made->args[0], made->args[1], made->out);
-    return outcome == GKPY_ABSENT ? gives(made, made->count == 3 ? made->args[2] : Py_None)
-                                  : outcome;
+    return status == GKPY_ABSENT ? gives(made, made->count == 3 ? made->args[2] : Py_None) : status;
 }
 
 /* A function in C is known by its definition, wherever a program has put it. */
 static struct {
     const char *name;
-    gkpy_proof_result (*prove)(const call *made);
+    gkpy_proof_status (*prove)(const call *made);
     bool only_takes_items;
     const PyMethodDef *definition;
 } builtins[] = {
@@ -134,8 +132,8 @@ static const PyMethodDef *find_definition(const PyMethodDef *table, const char *
 }
 
 /* Make the call with `self` before its arguments. */
-static gkpy_proof_result call_bound(const call *made, PyObject *self,
-                                    gkpy_proof_result (*prove)(const call *), PyObject *function) {
+static gkpy_proof_status call_bound(const call *made, PyObject *self,
+                                    gkpy_proof_status (*prove)(const call *), PyObject *function) {
     PyObject *args[MAX_ARGS + 1] = {self};
     if (made->count > MAX_ARGS) {
         return GKPY_UNKNOWN;
@@ -148,7 +146,7 @@ static gkpy_proof_result call_bound(const call *made, PyObject *self,
                  : gkpy_prove_bytecode(bound.recorder, function, args, bound.count, bound.out);
 }
 
-static gkpy_proof_result call_builtin(const call *made, PyCFunctionObject *function) {
+static gkpy_proof_status call_builtin(const call *made, PyCFunctionObject *function) {
     if (function->m_ml == dict_get) {
         return call_bound(made, function->m_self, call_dict_get, NULL);
     }
@@ -173,7 +171,7 @@ bool gkpy_only_takes_items(PyObject *callable) {
     return is_sequence_class(callable);
 }
 
-static gkpy_proof_result call_class(const call *made, PyObject *class) {
+static gkpy_proof_status call_class(const call *made, PyObject *class) {
     if (is_sequence_class(class)) {
         return gives(made, gkpy_as_sequence(made->recorder, (PyTypeObject *)class,
                                             prove_only_iterable(made)));
@@ -188,7 +186,7 @@ static gkpy_proof_result call_class(const call *made, PyObject *class) {
     return GKPY_UNKNOWN;
 }
 
-static gkpy_proof_result prove_call(gk_recorder *recorder, PyObject *callable,
+static gkpy_proof_status prove_call(gk_recorder *recorder, PyObject *callable,
                                     PyObject *const *args, size_t count, PyObject **out) {
     call made = {recorder, args, count, out};
     gkpy_prove_type(recorder, callable);
