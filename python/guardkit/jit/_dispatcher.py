@@ -284,7 +284,7 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
         self.__builder.clear()
 
     def _target_of_any_call(self) -> Any:
-        """For a subclass whose `build` guards no argument, and can do without: it then gets none."""
+        """For a subclass whose `build` guards no argument and needs none. It then gets none."""
         return self.__builder.target_of_any_call()
 
     def __repr__(self) -> str:
