@@ -30,7 +30,8 @@ GKPY_LOAD(load_attribute) {
                : load_by(PyObject_GetAttr, object, name, out);
 }
 
-GKPY_PROVE_LOAD(prove_attribute) {
+bool gkpy_prove_attribute_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                               gk_value *out) {
     PyObject *value = NULL;
     return gkpy_prove_attribute(recorder, gkpy_object(base), gkpy_object(step->operand), &value) ==
                GKPY_FOUND &&
@@ -71,7 +72,8 @@ GKPY_LOAD(load_subscript) {
                                              : load_by(PyObject_GetItem, object, key, out);
 }
 
-GKPY_PROVE_LOAD(prove_subscript) {
+bool gkpy_prove_subscript_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                               gk_value *out) {
     return proved(gkpy_prove_subscript(recorder, gkpy_object(base), gkpy_object(step->operand)),
                   out);
 }
@@ -239,7 +241,8 @@ GKPY_LOAD(load_applied) {
     return load_by(PyObject_CallOneArg, gkpy_object(step->operand), gkpy_object(base), out);
 }
 
-GKPY_PROVE_LOAD(prove_applied) {
+bool gkpy_prove_applied_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                             gk_value *out) {
     PyObject *argument = gkpy_object(base);
     PyObject *value = NULL;
     gk_recorder_pin(recorder, gkpy_object(step->operand));
@@ -286,10 +289,10 @@ GKPY_PROVE_LOAD(prove_number) {
 #define PROVABLE(name, operand) GKPY_ACCESSOR(#name, operand, load_##name, prove_##name)
 
 const gkpy_accessor gkpy_object_accessors[] = {
-    PROVABLE(attribute, "n"),
+    GKPY_ACCESSOR("attribute", "n", load_attribute, gkpy_prove_attribute_load),
     PROVABLE(generic_attribute, "n"),
     PROVABLE(instance_dict, ""),
-    PROVABLE(subscript, "k"),
+    GKPY_ACCESSOR("subscript", "k", load_subscript, gkpy_prove_subscript_load),
     PROVABLE(dict_item, "k"),
     PROVABLE(dict_key, "i"),
     PROVABLE(dict_value, "i"),
@@ -302,7 +305,7 @@ const gkpy_accessor gkpy_object_accessors[] = {
     PROVABLE(closure, ""),
     PROVABLE(defaults, ""),
     PROVABLE(kwdefaults, ""),
-    PROVABLE(applied, "o"),
+    GKPY_ACCESSOR("applied", "o", load_applied, gkpy_prove_applied_load),
     PROVABLE(called, ""),
     PROVABLE(number, ""),
     GKPY_ACCESSOR("referent", "", load_referent, NULL),

@@ -13,6 +13,14 @@ typedef struct gkpy_accessor {
 /* A table ends with a row that has no name. */
 extern const gkpy_accessor gkpy_object_accessors[];
 
+/* The proofs of getattr(base, operand), base[operand] and operand(base), for other rooms' loads. */
+bool gkpy_prove_attribute_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                               gk_value *out);
+bool gkpy_prove_subscript_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                               gk_value *out);
+bool gkpy_prove_applied_load(const gk_step *step, gk_recorder *recorder, gk_value base,
+                             gk_value *out);
+
 #define GKPY_ACCESSOR(label, operand, loader, prover) \
     { {.size = sizeof(gk_source_type), .name = label, .load = loader, .prove = prover}, operand }
 

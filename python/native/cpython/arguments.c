@@ -85,7 +85,7 @@ static bool bind(binding *bound, PyObject *const *args, Py_ssize_t count, PyObje
     for (Py_ssize_t i = 0; binds && kwnames && i < PyTuple_GET_SIZE(kwnames); i++) {
         binds = bind_keyword(bound, PyTuple_GET_ITEM(kwnames, i), args[count + i]);
     }
-    for (Py_ssize_t i = placed; binds && i < named; i++) {
+    for (Py_ssize_t i = 0; binds && i < named; i++) {
         binds = bound->values[i] || (bound->values[i] = default_of(bound, bound->skipped + i));
     }
     if (binds && takes_rest) {

@@ -3,7 +3,6 @@
 #include "cpython/dicts.h"
 #include "jit.h"
 #include "purity/operators.h"
-#include "purity/pure_call.h"
 #include "user_code.h"
 
 #define SUBJECT gkpy_object(values[0])
@@ -11,11 +10,6 @@
 static gk_verdict loaded_by_user_code(PyObject *result, gk_value *out) {
     gkpy_after_user_code();
     return gkpy_loaded(result, out);
-}
-
-static bool proved(PyObject *object, gk_value *out) {
-    *out = gk_value_object(object);
-    return object;
 }
 
 /* ---- Sources ---- */
@@ -28,13 +22,6 @@ GKPY_LOAD(load_getattr) {
                : loaded_by_user_code(PyObject_GetAttr(object, name), out);
 }
 
-GKPY_PROVE_LOAD(prove_getattr) {
-    PyObject *value = NULL;
-    return gkpy_prove_attribute(recorder, gkpy_object(base), gkpy_object(step->operand), &value) ==
-               GKPY_FOUND &&
-           proved(value, out);
-}
-
 GKPY_LOAD(load_getitem) {
     PyObject *object = gkpy_object(base);
     PyObject *key = gkpy_object(step->operand);
@@ -45,24 +32,10 @@ GKPY_LOAD(load_getitem) {
     return is_quiet ? gkpy_loaded(item, out) : loaded_by_user_code(item, out);
 }
 
-GKPY_PROVE_LOAD(prove_getitem) {
-    return proved(gkpy_prove_subscript(recorder, gkpy_object(base), gkpy_object(step->operand)),
-                  out);
-}
-
 /* What the operand returns for the base. */
 GKPY_LOAD(load_result) {
     return loaded_by_user_code(PyObject_CallOneArg(gkpy_object(step->operand), gkpy_object(base)),
                                out);
-}
-
-GKPY_PROVE_LOAD(prove_result) {
-    PyObject *argument = gkpy_object(base);
-    PyObject *value = NULL;
-    gk_recorder_pin(recorder, gkpy_object(step->operand));
-    return gkpy_prove_call(recorder, gkpy_object(step->operand), &argument, 1, &value) ==
-               GKPY_FOUND &&
-           proved(value, out);
 }
 
 /* An int object, of a base that gives an integer. */
@@ -71,7 +44,8 @@ GKPY_LOAD(load_boxed) {
 }
 
 GKPY_PROVE_LOAD(prove_boxed) {
-    return proved(gkpy_adopt(recorder, PyLong_FromLongLong(base.as.integer)), out);
+    *out = gk_value_object(gkpy_adopt(recorder, PyLong_FromLongLong(base.as.integer)));
+    return gkpy_object(*out);
 }
 
 /* The address of the interned str that equals the base, or null. The operand is a dict that has
@@ -92,9 +66,12 @@ GKPY_PROVE_LOAD(prove_interned) {
 #define PROVABLE_LOAD(name, operand) GKPY_ACCESSOR(#name, operand, load_##name, prove_##name)
 
 const gkpy_accessor gkpy_jit_accessors[] = {
-    PROVABLE_LOAD(getattr, "n"),  PROVABLE_LOAD(getitem, "p"),
-    PROVABLE_LOAD(result, "p"),   PROVABLE_LOAD(boxed, ""),
-    PROVABLE_LOAD(interned, "m"), GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
+    GKPY_ACCESSOR("getattr", "n", load_getattr, gkpy_prove_attribute_load),
+    GKPY_ACCESSOR("getitem", "p", load_getitem, gkpy_prove_subscript_load),
+    GKPY_ACCESSOR("result", "p", load_result, gkpy_prove_applied_load),
+    PROVABLE_LOAD(boxed, ""),
+    PROVABLE_LOAD(interned, "m"),
+    GKPY_ACCESSOR(NULL, NULL, NULL, NULL),
 };
 
 /* ---- Guards that the library tests itself, so that the cache can tell entries apart by them ----
