@@ -26,7 +26,7 @@ def main() -> int:
     timers = [timeit.Timer("f(2.0)", "f = each", globals={"each": f}) for f in (plain, guarded)]
     rounds = [[timer.timeit(CALLS) / CALLS * 1e9 for timer in timers] for _ in range(ROUNDS)]
     K += 1
-    assert guarded(2.0) == polynomial(2.0) != plain(2.0)
+    assert guarded(2.0) == polynomial(2.0) != plain(2.0), "the globals must be guarded"
 
     for name, times in zip(
         ("numba.njit", "guardkit.numba.njit"), zip(*rounds, strict=True), strict=True

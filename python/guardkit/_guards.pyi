@@ -194,7 +194,9 @@ class Entry:
 class Cache:
     """A gk_cache."""
 
-    def __new__(cls, frame_id: int, limit: int, witnessed: bool, verified: bool, /) -> Cache: ...
+    def __new__(
+        cls, frame_id: int, limit: int, witnessed: bool, verified: bool, repeats_last_hit: bool, /
+    ) -> Cache: ...
     @property
     def additions(self) -> int:
         """How many entries have ever been added."""

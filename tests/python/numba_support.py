@@ -17,8 +17,8 @@ from guardkit.numba import njit
 _numbers = itertools.count()
 
 
-@pytest.fixture
-def load(tmp_path, monkeypatch):
+@pytest.fixture(name="load")
+def loader(tmp_path, monkeypatch):
     """Makes a module of a text, which may use the names of PRELUDE and those that are given."""
 
     def load(text, name=None, **given):

@@ -77,11 +77,12 @@ class _Builder:
         limit: int,
         fallback: Callable[..., Any] | None,
         wraps: Callable[..., Any] | None,
+        repeats_last_hit: bool,
     ) -> None:
         self.build, self.limit, self.fallback = build, limit, fallback
         self.parameters = _signature.parameters_of(wraps or build, 0 if wraps else 1)
         self.place = _place_of(wraps or build)
-        self.cache = _entries.make_cache(limit)
+        self.cache = _entries.make_cache(limit, repeats_last_hit)
         self._records: dict[str, _entries.Record] = {}
         self._turn = threading.RLock()
 
@@ -250,6 +251,8 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
     function, give that as `wraps`: they then bind as in its signature, and reports name it.
     """
 
+    _repeats_last_hit = False  # For a subclass to which any entry that holds is as good.
+
     def __init__(
         self,
         build: Callable[..., Callable[..., R]],
@@ -263,7 +266,7 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
                 raise TypeError(f"{name} must be callable, and is {spell(given)}")
         if not 1 <= (limit := operator.index(limit)) <= MOST_ENTRIES:
             raise ValueError(f"limit must be from 1 to {MOST_ENTRIES}, not {limit}")
-        builder = _Builder(build, limit, fallback, wraps)
+        builder = _Builder(build, limit, fallback, wraps, self._repeats_last_hit)
         super().__init__(builder.cache, *builder.parameters, builder.on_miss)
         self.__builder = builder
         functools.update_wrapper(self, wraps or build, updated=())

@@ -17,9 +17,11 @@ verifies = False
 _frame_ids = itertools.count()
 
 
-def make_cache(limit: int) -> _guards.Cache:
+def make_cache(limit: int, repeats_last_hit: bool = False) -> _guards.Cache:
     _cpython.require_supported()
-    return _guards.Cache(next(_frame_ids), limit, _cpython.can_witness(), verifies)
+    return _guards.Cache(
+        next(_frame_ids), limit, _cpython.can_witness(), verifies, repeats_last_hit
+    )
 
 
 class Explainer:

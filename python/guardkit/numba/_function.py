@@ -46,6 +46,7 @@ class Function(jit.Dispatcher[R], _recipes.HasRecipe):
     dispatcher are those of the version that a call would use now."""
 
     __numba__ = "py_func"
+    _repeats_last_hit = True
 
     def __init__(self, recipe: _recipes.Jitted, origin: object = None) -> None:
         super().__init__(self._build, limit=4 * MOST_VERSIONS, wraps=recipe.function)

@@ -101,7 +101,7 @@ static PyObject *cache_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     int witnessed = 0;
     int verified = 0;
     int repeats_last_hit = 0;
-    if (!PyArg_ParseTuple(args, "lkpp|p", &options.frame_id, &options.recompile_limit, &witnessed,
+    if (!PyArg_ParseTuple(args, "lkppp", &options.frame_id, &options.recompile_limit, &witnessed,
                           &verified, &repeats_last_hit)) {
         return NULL;
     }

@@ -7,9 +7,9 @@ import sys
 
 import numba
 import pytest
-from numba_support import PRELUDE, compiled_by, load  # noqa: F401
 
 from guardkit.numba import _saved
+from numba_support import PRELUDE, compiled_by, loader  # noqa: F401
 
 MAIN = "@njit(cache=True)\ndef f(x): return other.g(x) + other.K + other.A[0]"
 OTHER = "K, L, A = {K}, {L}, np.array([{A}])\n@numba.njit\ndef g(x): return x {op} L\nUNREAD = {U}"

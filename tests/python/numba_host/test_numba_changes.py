@@ -7,10 +7,10 @@ import weakref
 import numba
 import numpy as np
 import pytest
-from numba_support import compiled_by, load, warm  # noqa: F401
 
 import guardkit
 from guardkit.numba import _function
+from numba_support import compiled_by, loader, warm  # noqa: F401
 
 # A program that defines f(x), a change, and the result of f(1) before and after it.
 CHANGES = {
@@ -119,8 +119,8 @@ CHANGES = {
         3,
     ),
     "literal_unroll": (
-        "from numba import literal_unroll\nG = (1, 2.0)\n@njit\ndef f(x):\n s = 0.0\n for v in literal_unroll(G): s += v\n"
-        " return s",
+        "from numba import literal_unroll\nG = (1, 2.0)\n@njit\ndef f(x):\n s = 0.0\n"
+        " for v in literal_unroll(G): s += v\n return s",
         "G = (1, 2.0, 3)",
         3.0,
         6.0,
@@ -225,12 +225,12 @@ for decorator in (
 
 
 @pytest.fixture
-def modules(load):  # noqa: F811
+def modules(load):
     return load("A = 1", inner=load("A = 2", inner=load("A = 3")))
 
 
 @pytest.mark.parametrize("case", CHANGES)
-def test_a_change_gives_the_new_result(case, load, modules):  # noqa: F811
+def test_a_change_gives_the_new_result(case, load, modules):
     text, change, before, after = CHANGES[case]
     program = load(text, m=modules)
     assert repr(warm(program.f, 1)) == repr(before)

@@ -10,10 +10,10 @@ import runpy
 import numba
 import numpy as np
 import pytest
-from numba_support import compiled_by, load, warm  # noqa: F401
 
 import guardkit
 from guardkit.numba import njit
+from numba_support import compiled_by, loader, warm  # noqa: F401
 
 
 @pytest.mark.parametrize(
