@@ -5,6 +5,7 @@ pytest loads this in every run, so it lies outside the package and imports that 
 
 import contextlib
 from collections.abc import Generator
+from typing import Any
 
 import pytest
 
@@ -41,7 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
     __tracebackhide__ = True
-    blocks = getattr(item, "funcargs", {}).get(_NAME)
+    blocks: Any = getattr(item, "funcargs", {}).get(_NAME)
     is_marked = item.get_closest_marker(_NAME) is not None
     if not is_marked and not isinstance(blocks, _Blocks):
         return (yield)

@@ -211,6 +211,8 @@ class FunctionSummary:
         found = [f"It reached {self.limit}, and is compiled no more."] if self.limit else []
         if self.eager_fallbacks:
             found.append(f"{counted(self.eager_fallbacks, 'call')} fell back to eager.")
+        if refused := self.misses - self.recompiles - self.eager_fallbacks if self.name else 0:
+            found.append(f"{counted(refused, 'call')} raised instead of being served.")
         if self.earlier_entries:
             found.append(
                 f"{counted(self.earlier_entries, 'entry', 'entries')} compiled before enable():"
@@ -218,7 +220,7 @@ class FunctionSummary:
             )
         return found + [f"Left to Dynamo: {reason}" for reason in self.left_to_dynamo]
 
-    def _way(self) -> list[str]:
+    def directness(self) -> list[str]:
         if self.direct is None:
             is_dynamos = self.left_to_dynamo or self.earlier_entries
             return ["Calls do not go direct: Dynamo checks its guards."] if is_dynamos else []
@@ -241,7 +243,7 @@ class FunctionSummary:
             lines += [f"{indent}Remedy: {remedy}" for remedy in cost.remedies]
         if (more := len(self.causes) - _MOST_CAUSES_SHOWN) > 0:
             lines.append(f"({counted(more, 'cheaper cause')} not shown)")
-        return [printable(line) for line in lines + self._way() + self.warnings]
+        return [printable(line) for line in lines + self.directness() + self.warnings]
 
     def __str__(self) -> str:
         head = (

@@ -134,6 +134,7 @@ def _make(function: types.FunctionType, code: types.CodeType, is_verified: bool)
         co_kwonlyargcount=0,
         co_flags=code.co_flags & ~_STARRED,
         # Dynamo removes the globals that the rewritten code needs when that code is freed.
+        # The reports know a direct call's frame by this constant.
         co_consts=(*body.code.co_consts, [code]),
     )
     eval_frame.skip_code(bound)

@@ -12,9 +12,10 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from torch._C._dynamo.eval_frame import _FrameAction
 from torch._dynamo import aot_compile, cache_size, convert_frame, package
 from torch._dynamo.guards import CheckFunctionManager, GuardBuilder
-from torch._dynamo.types import ConvertFrameReturn, FrameAction
+from torch._dynamo.types import ConvertFrameReturn
 
 from guardkit._dynamo import seam, tree
 from guardkit._dynamo_reports import (
@@ -176,7 +177,7 @@ def _follow_callback(call: Callable[..., Any]) -> Callable[..., Any]:
             reason = "Dynamo would not compile it" + (f" ({why})" if why else "")
             backend = backends.innermost(self)
             fallbacks.report(frame.f_code, frame.f_locals, tried, "eager", reason, backend)
-        elif compilation.limit and result.frame_exec_strategy.cur_action == FrameAction.RUN_ONLY:
+        elif compilation.limit and result.frame_exec_strategy.cur_action == _FrameAction.RUN_ONLY:
             return fallbacks.keep_calling_back(frame.f_code, compilation.limit)
         return result
 
@@ -295,6 +296,7 @@ def hooks() -> list[Hook]:
         Hook(maker, "invalidate", "self obj_str", invalidation.observe),
         Hook(maker, "compile_check_fn", "self builder _", _note_variables),
         Hook(GuardBuilder, add_clauses, "self code_parts verbose_code_parts", _note_clauses),
+        Hook(convert_frame, "input_codes", ""),
         *entries.hooks(),
         *fallbacks.hooks(),
     ]

@@ -22,7 +22,6 @@ from guardkit._reports.spelling import spell, spell_for_cause
 STRICT_GUARD = "only strict mode guards this"
 STRICT_NOTE = f"{STRICT_GUARD}; stock Dynamo would have missed the change"
 
-_THROUGH_BASE = re.compile(r"\.__mro__\[\d+\]")
 _KEY_BY_POSITION = re.compile(r"list\(dict\.keys\((.*)\)\)\[\d+\]")
 
 
@@ -322,8 +321,7 @@ class Explainer:
     def _note(self, subject: str) -> str:
         """Stock does not miss a change to what the graph loads afresh, though it has no guard."""
         inputs = (self.name(source) for each in self.notes[1:] for source in each.inputs)
-        is_input = any(_THROUGH_BASE.sub("", name) == subject for name in inputs)
-        return STRICT_GUARD if is_input else self.strict_note
+        return STRICT_GUARD if subject in inputs else self.strict_note
 
 
 def explainer_of(guards: Any) -> Explainer | None:

@@ -5,13 +5,14 @@ hears of it. So guardkit has Dynamo call back instead, and gives the answer that
 """
 
 import sys
+import traceback
 import types
 from collections.abc import Callable
 from typing import Any
 
-from torch._C._dynamo.eval_frame import set_code_exec_strategy
+from torch._C._dynamo.eval_frame import _FrameAction, _FrameExecStrategy, set_code_exec_strategy
 from torch._dynamo import aot_compile, convert_frame, decorators, eval_frame, trace_rules, utils
-from torch._dynamo.types import ConvertFrameReturn, FrameAction, FrameExecStrategy
+from torch._dynamo.types import ConvertFrameReturn
 
 from guardkit._dynamo_reports import backends, entries, functions, inquiry
 from guardkit._hooks import Hook, is_on
@@ -22,7 +23,7 @@ _EAGER_STANCE = "The stance is eager_on_recompile"
 _FAILING_STANCE = "The stance is fail_on_recompile"
 
 # Dynamo calls back for this frame, and only runs what it has for the frames that this one calls.
-_CALL_BACK = FrameExecStrategy(FrameAction.DEFAULT, FrameAction.RUN_ONLY)
+_CALL_BACK = _FrameExecStrategy(_FrameAction.DEFAULT, _FrameAction.RUN_ONLY)
 _RUN_EAGERLY = ConvertFrameReturn(_CALL_BACK, apply_to_code=False)
 
 _limits = utils.ExactWeakKeyDictionary()  # By code: for each region, the limit that it reached.
@@ -91,7 +92,7 @@ def reopen(code: types.CodeType, found: list[entries.Entry]) -> None:
     if code in _limits or not (frame_id + number).isdecimal():
         return
     if convert_frame.FRAME_COMPILE_COUNTER[int(frame_id)] > int(number) + 1:
-        set_code_exec_strategy(code, FrameExecStrategy(FrameAction.DEFAULT, FrameAction.DEFAULT))
+        set_code_exec_strategy(code, _FrameExecStrategy(_FrameAction.DEFAULT, _FrameAction.DEFAULT))
 
 
 class _EagerCallback:
@@ -176,8 +177,7 @@ def _follow_refusals(call: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return call(self, *args, **keywords)
         except RuntimeError as error:
-            raised_in = error.__traceback__ and error.__traceback__.tb_next
-            if raised_in and not raised_in.tb_next:  # And not by the compiled code.
+            if len(list(traceback.walk_tb(error.__traceback__))) == 2:  # Not from compiled code.
                 with harmless:
                     _report_refusal(self, args, keywords)
             raise
@@ -197,6 +197,8 @@ def _report_refusal(callee: Any, args: tuple[Any, ...], keywords: dict[str, Any]
 def hooks() -> list[Hook]:
     return [
         _CHOICE,
+        Hook(eval_frame, "_stance", ""),
+        Hook(convert_frame, "FRAME_COMPILE_COUNTER", ""),
         Hook(decorators, "_set_stance", "stance", _follow_stance),
         Hook(decorators, "_nonrecursive_disable_wrapper_code", ""),
         Hook(aot_compile.AOTCompiledFunction, "__call__", "self", _follow_refusals),

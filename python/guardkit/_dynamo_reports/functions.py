@@ -37,6 +37,25 @@ def is_compile_wrapper(frame: types.FrameType) -> bool:
     return frame.f_code.co_name == "compile_wrapper" and frame.f_globals is vars(eval_frame)
 
 
+def _is_rewritten(code: types.CodeType) -> bool:
+    """A direct call runs a copy of Dynamo's code, whose last constant is a list that holds that."""
+    last = code.co_consts[-1] if code.co_consts else None
+    return (last[0] if type(last) is list and last else code) in utils.orig_code_map
+
+
+def entrance(frames: list[types.FrameType]) -> int | None:
+    """The position of the outermost frame of compiled code, if `frames`, innermost first, have one.
+
+    That is PyTorch's wrapper, or after a direct call, which skips it, the code that Dynamo wrote.
+    """
+    found = [
+        at
+        for at, frame in enumerate(frames)
+        if is_compile_wrapper(frame) or _is_rewritten(frame.f_code)
+    ]
+    return found[-1] if found else None
+
+
 def layers(function: Any) -> Iterator[types.FunctionType]:
     """It and what functools.wraps says that it wraps, outermost first."""
     for _ in range(_MOST_WRAPPERS):

@@ -28,8 +28,8 @@ _MOMENT = 1.0  # The seconds that may pass between a failed lookup and Dynamo's 
 def calling_line() -> Frame | None:
     """Outside compiled code, for after a graph break that code makes the calls."""
     frames = explaining.callers()
-    wrappers = [at for at, frame in enumerate(frames) if functions.is_compile_wrapper(frame)]
-    return explaining.calling_line(frames[wrappers[-1] if wrappers else 0 :])
+    at = functions.entrance(frames)
+    return explaining.calling_line(frames if at is None else frames[at + 1 :])
 
 
 def unexplained(
@@ -110,14 +110,18 @@ class Inquiry:
         )
         # The library is given each entry's position for an id, since not all have one.
         states = {f"0/{at}": _state_of(entry, scope, backend) for at, entry in enumerate(entries)}
-        self._ask = lambda: _guards.Report(
-            function.place.function, compile_id, scope, tuple(states.items()), self._explainer
-        )
-        self._report = self._ask()
+
+        def ask() -> _guards.Report:
+            name, candidates = function.place.function, tuple(states.items())
+            return _guards.Report(name, compile_id, scope, candidates, self._explainer)
+
+        self._report = ask()
         while entries and self._is_superseded():
             del states[self._report.nearest()]
-            self._report = self._ask()
-        self._check_strict_note()
+            self._report = ask()
+        if self._does_stock_miss_too():
+            self._explainer.strict_note = STRICT_GUARD
+            self._report = ask()
 
     @property
     def _nearest(self) -> Entry:
@@ -130,14 +134,14 @@ class Inquiry:
         static = self._advisor.static_misfits.get(id(explainer.notes[0])) if explainer else None
         later = self._entries[self._entries.index(self._nearest) + 1 :]
         explainers = filter(None, (explainer_of(entry.guards) for entry in later))
-        return bool(static) and any(static & each.notes[0].symbolic for each in explainers)
+        return any(static & each.notes[0].symbolic for each in explainers) if static else False
 
-    def _check_strict_note(self) -> None:
-        if any(each.strict for each in self._explainer.notes):
-            causes = json.loads(self._report.json())["causes"]
-            if len({cause["note"] == STRICT_NOTE for cause in causes}) > 1:  # Stock misses too.
-                self._explainer.strict_note = STRICT_GUARD
-                self._report = self._ask()
+    def _does_stock_miss_too(self) -> bool:
+        """Whether guards of strict mode's have failed beside others."""
+        if not any(each.strict for each in self._explainer.notes):
+            return False
+        causes = json.loads(self._report.json())["causes"]
+        return len({cause["note"] == STRICT_NOTE for cause in causes}) > 1
 
     def compare(self, guards: Any) -> None:
         """Note how the guards of the new entry differ from those of the nearest."""

@@ -1,19 +1,21 @@
 """What the user can do about a cause. A remedy is offered only where it applies."""
 
 import dataclasses
+import itertools
 import re
-from collections.abc import Callable, Iterator
+import types
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import torch
 
 from guardkit._dynamo_reports import arithmetic, functions, names, variables
 from guardkit._dynamo_reports.notes import Notes, TensorFacts
-from guardkit._reports import explaining, paths
+from guardkit._reports import explaining, paths, spelling
 from guardkit.reports import Cause
 
-_DEPTH = 3  # Of the containers in which a call's tensors are looked for.
-_BREADTH = 256
+_MOST_ITEMS = 256  # Of one container among a call's arguments.
+_MOST_VALUES = 4096  # In which the call's tensors are looked for.
 _VIEW = re.compile(r"([\w.\[\]']+?)\._base\b")
 _LEARNING_RATE = re.compile(r".*param_groups\[[\d*]+\]\['lr'\]")
 _STRIDE = re.compile(r"(.*)\.stride\(\)\[\d+\]")
@@ -32,20 +34,25 @@ _STATIC_CACHE = (
 _Wording = Callable[[Cause, Notes | None], str | None]
 
 
-def _tensors_in(value: object, depth: int) -> Iterator[int]:
-    """Their addresses. This runs none of the user's code."""
+def _parts(value: Any) -> Iterable[object]:
+    """The items of a container, or the attributes of an object such as a tokenizer's batch."""
     kind = type(value)
-    if issubclass(kind, torch.Tensor):
-        yield id(value)
-    elif depth and not issubclass(kind, torch.nn.Module):
-        base: Any = next((each for each in (dict, list, tuple) if issubclass(kind, each)), None)
-        if base is None:
-            has_dict = kind.__dictoffset__ and not issubclass(kind, type)
-            parts = object.__getattribute__(value, "__dict__").values() if has_dict else ()
-        else:
-            parts = dict.values(value) if base is dict else base.__iter__(value)  # type: ignore[arg-type]
-        for _, part in zip(range(_BREADTH), list(parts), strict=False):
-            yield from _tensors_in(part, depth - 1)
+    if issubclass(kind, dict):
+        return dict.values(value)
+    if issubclass(kind, list | tuple):
+        return list.__iter__(value) if issubclass(kind, list) else tuple.__iter__(value)
+    if issubclass(kind, torch.Tensor | torch.nn.Module | types.ModuleType | type):
+        return ()
+    return spelling.fields(value).values()
+
+
+def _tensors_in(arguments: list[Any]) -> set[int]:
+    """Their addresses, breadth first. This runs none of the user's code."""
+    found = list(arguments)
+    for value in found:
+        if len(found) < _MOST_VALUES:
+            found.extend(itertools.islice(_parts(value), _MOST_ITEMS))
+    return {id(value) for value in found if issubclass(type(value), torch.Tensor)}
 
 
 def _variables(scope: dict[str, Any]) -> Iterator[tuple[str, object]]:
@@ -59,7 +66,7 @@ def _variables(scope: dict[str, Any]) -> Iterator[tuple[str, object]]:
             if type(value) is dict
             else ()
         )
-        for _, (key, item) in zip(range(_BREADTH), items, strict=False):
+        for key, item in itertools.islice(items, _MOST_ITEMS):
             if type(key) in (int, str):
                 yield f"L[{name!r}][{key!r}]", item
 
@@ -85,10 +92,12 @@ class Advisor:
         self.static_misfits: dict[int, set[str]] = {}
         self._grows_dynamic = bool(torch._dynamo.config.automatic_dynamic_shapes)
         frames = explaining.callers()
-        calls = [frame.f_locals for frame in frames if functions.is_compile_wrapper(frame)]
-        given = [calls[-1].get(name) for name in ("args", "kwargs")] if calls else [scope]
-        self._inputs = {address for each in given for address in _tensors_in(each, _DEPTH + 1)}
-        keywords = (given[-1] if calls else None) or {}
+        given: list[Any] = [scope]  # The call's own arguments, where they can be found.
+        keywords = scope["kwargs"] if type(scope.get("kwargs")) is dict else {}
+        if (at := functions.entrance(frames)) is not None:
+            call = frames[at].f_locals if functions.is_compile_wrapper(frames[at]) else {}
+            given, keywords = [call.get("args"), call.get("kwargs")], call.get("kwargs", keywords)
+        self._inputs = _tensors_in(given)
         self._keywords = [key for key in keywords if type(key) is str]
         wrapped = function.wrapped
         self._input_names = {
@@ -101,7 +110,7 @@ class Advisor:
             and str(frame.f_globals.get("__name__")).startswith("transformers.")
             for frame in frames
         )
-        cache = keywords.get("past_key_values") if self._is_generating else None
+        cache = (scope | keywords).get("past_key_values") if self._is_generating else None
         cache = getattr(cache, "self_attention_cache", cache)
         self._has_growing_cache = type(cache).__name__ == "DynamicCache"
 

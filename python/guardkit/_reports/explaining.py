@@ -16,22 +16,22 @@ def frame_at(file: str, line: int, function: str) -> Frame:
     return Frame(file, line, function, linecache.getline(file, line).strip())
 
 
+def _package(frame: types.FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
 def callers() -> list[types.FrameType]:
-    """Innermost first."""
+    """Innermost first, and without guardkit's: a frame that held itself would outlive the call."""
     frames, frame = [], sys._getframe().f_back
     while frame:
-        frames.append(frame)
+        frames += [frame] if _package(frame) != "guardkit" else []
         frame = frame.f_back
     return frames
 
 
-def _is_machinery(frame: types.FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] in ("guardkit", "torch")
-
-
 def calling_line(frames: Iterable[types.FrameType] | None = None) -> Frame | None:
     """The innermost frame of the user's own. A program that is installed has its innermost."""
-    others = [frame for frame in frames or callers() if not _is_machinery(frame)]
+    others = [frame for frame in frames or callers() if _package(frame) != "torch"]
     own = (frame for frame in others if not paths.is_library(frame.f_code.co_filename))
     if not (frame := next(own, others[0] if others else None)):
         return None

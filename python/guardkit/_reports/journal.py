@@ -230,7 +230,7 @@ class Compiling:
         """`outcome` is a Compilation's. `meter` is the new entry's, if guardkit checks that."""
         record = dataclasses.replace(self._record, seconds=self.seconds, outcome=outcome, miss=miss)
         listing = _listing(meter) if lists_guards_at_once else None
-        kept = _pack((self._place, record)), meter and weakref.ref(meter), listing
+        kept = _pack((self._place, record)), weakref.ref(meter) if meter else None, listing
         with lock:
             if self._number in _compilations:
                 _compilations[self._number] = kept
@@ -273,7 +273,7 @@ _uncompiled: collections.deque[Miss] = collections.deque(maxlen=_MOST_MISSES)
 
 def account_of(place: Place) -> Account:
     """The caller holds `lock`. The function that was compiled longest ago makes room."""
-    account = _accounts[place] = _accounts.pop(place, None) or Account()
+    account = _accounts[place] = _accounts.pop(place) if place in _accounts else Account()
     if len(_accounts) > _MOST_FUNCTIONS:
         rest = _accounts.pop(_LONG_AGO, None) or Account()
         while len(_accounts) >= _MOST_FUNCTIONS:

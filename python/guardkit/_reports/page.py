@@ -51,6 +51,7 @@ def _function(function: FunctionSummary) -> str:
         _cause(cost.cause, f'<span class="cost">{cost.seconds:.2f} s</span>', cost.remedies)
         for cost in function.causes
     ]
+    details += [f'<p class="muted">{_escape(line)}</p>' for line in function.directness()]
     details += [f'<p class="warning">{_escape(warning)}</p>' for warning in function.warnings]
     return (
         f"<tr><td><b>{_escape(function.title)}</b>{_circumstances(function)}"

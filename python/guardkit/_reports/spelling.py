@@ -20,6 +20,7 @@ _MOST_BITS = 256
 _PLAIN_MODULES = frozenset({"datetime", "fractions", "pathlib", "pathlib._local", "uuid"})
 _PLAIN_TYPES = (bool, float, complex, types.NoneType, types.EllipsisType)
 _PLAIN_TORCH_TYPES = ("dtype", "device", "layout", "memory_format", "_C.DispatchKeySet")
+_DESCRIPTORS = (types.GetSetDescriptorType, types.MemberDescriptorType)
 _CACHED_FUNCTION = type(functools.cache(len))
 _BUILTIN_MEMBERS: dict[type, str] = {
     types.MethodDescriptorType: "method",
@@ -80,7 +81,7 @@ def identify(value: Any) -> str:
     if kind is types.ModuleType:
         return f"module {spell(vars(value).get('__name__'))}"
     if issubclass(kind, enum.Enum):
-        return f"{class_name(kind)}.{_fields(value).get('_name_')}"
+        return f"{class_name(kind)}.{fields(value).get('_name_')}"
     is_plain = kind in _PLAIN_TYPES or _is_torch(kind, *_PLAIN_TORCH_TYPES)
     return repr(value) if is_plain else f"<{class_name(kind)} object>"
 
@@ -116,19 +117,19 @@ def definition(value: Any) -> str:
     return f" ({os.path.basename(code.co_filename)}:{code.co_firstlineno})"
 
 
-def _fields(value: object) -> dict[Any, Any]:
+def fields(value: object) -> dict[Any, Any]:
     """Those that are stored in the object itself."""
-    fields: dict[Any, Any] = {}
+    stored: dict[Any, Any] = {}
     for base in vars(type)["__mro__"].__get__(type(value))[:-1]:
         for name, member in _members(base).items():
-            is_dict = name == "__dict__" and type(member) is types.GetSetDescriptorType
+            is_dict = name == "__dict__" and type(member) in _DESCRIPTORS
             if is_dict or (type(member) is types.MemberDescriptorType and name[:2] != "__"):
                 try:
                     found = member.__get__(value)
                 except AttributeError:
                     continue
-                fields.update(itertools.islice(dict.items(found), 64) if is_dict else {name: found})
-    return fields
+                stored.update(itertools.islice(dict.items(found), 64) if is_dict else {name: found})
+    return stored
 
 
 def _join(items: Iterable[str], count: int) -> str:
@@ -190,9 +191,9 @@ def spell(value: Any, depth: int = 2) -> str:
     for base in (int, float, str):
         if issubclass(kind, base):
             return f"{class_name(kind)}({spell(base.__getnewargs__(value)[0])})"
-    fields = {k: v for k, v in _fields(value).items() if type(k) is str and k[:1] != "_"}
-    shown = _join((f"{k}={spell(v, depth - 1)}" for k, v in fields.items()), len(fields))
-    return f"{class_name(kind)}({shown})" if fields else text
+    public = {k: v for k, v in fields(value).items() if type(k) is str and k[:1] != "_"}
+    shown = _join((f"{k}={spell(v, depth - 1)}" for k, v in public.items()), len(public))
+    return f"{class_name(kind)}({shown})" if public else text
 
 
 def spell_for_cause(value: Any) -> str:

@@ -258,10 +258,18 @@ def test_stock_is_not_said_to_miss_a_change_to_an_input_of_the_graph():
     class Knobs(Base):
         pass
 
+    def result_after_shadowing():
+        torch._dynamo.reset()
+        run = compiled(lambda x: x / Knobs.heat)
+        for Base.heat in (2.0, 4.0):  # After this, some versions make the number an input.
+            run(X)
+        Knobs.heat = 16.0
+        result = run(X)[0]
+        del Knobs.heat
+        return result
+
     guardkit.enable(strict=True)
-    run = compiled(lambda x: x / Knobs.heat)
-    for Base.heat in (2.0, 4.0):
-        run(X)
-    Knobs.heat = 16.0
-    run(X)
-    assert "would have missed" not in str(guardkit.misses()[-1])
+    assert result_after_shadowing() == 1 / 16
+    guardkit.disable()
+    is_stock_stale = bool(result_after_shadowing() != 1 / 16)
+    assert ("would have missed" in str(guardkit.misses()[-1])) == is_stock_stale

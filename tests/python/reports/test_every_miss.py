@@ -1,5 +1,8 @@
 """The misses that lead to no compilation, or whose entries guardkit did not see made."""
 
+import gc
+import weakref
+
 import pytest
 import torch
 from torch._dynamo.package import CompilePackage
@@ -62,6 +65,21 @@ def test_the_eager_stance_reports_its_fallbacks_and_serves_as_stock_does(reporte
     assert str(misses[0].causes[0]) == "tag: expected 'a', got 'bb'"
 
 
+def test_explaining_a_call_does_not_prolong_the_life_of_its_arguments():
+    run = compiled(scale)
+    run(X, "a")
+    gc.disable()
+    try:
+        with torch.compiler.set_stance("eager_on_recompile"), heard() as misses:
+            reference = weakref.ref(x := torch.ones(3))
+            run(x, "a")
+            del x
+            assert reference() is None
+    finally:
+        gc.enable()
+    assert misses[0].causes[0].remedy
+
+
 def test_the_failing_stance_reports_its_refusals(reported):
     run = compiled(scale)
     run(X, "a")
@@ -75,6 +93,7 @@ def test_the_failing_stance_reports_its_refusals(reported):
         ["tag", "x"],
     )
     assert (reported["recompiles"], reported["eager_fallbacks"]) == (0, 0)
+    assert "raised instead of being served" in str(guardkit.summary())
 
 
 def test_a_frame_that_dynamo_will_not_compile_again_is_a_fallback():
@@ -101,7 +120,7 @@ def test_a_function_that_is_disabled_without_its_callees_stays_so():
 
 def test_a_function_that_was_compiled_ahead_of_time_reports_its_refusals():
     with torch._dynamo.config.patch(enable_aot_compile=True):
-        run = compiled(scale, fullgraph=True, backend="aot_eager").aot_compile(((X, "a"), {}))
+        run = compiled(scale, fullgraph=True).aot_compile(((X, "a"), {}))
     with heard() as misses:
         run(X, "a")
         with pytest.raises(RuntimeError, match="GuardManager check failed"):

@@ -24,6 +24,16 @@ def dynamic_dimension(follow):
         run(x)
 
 
+def tensor_in_a_batch(follow):
+    model = network()
+    run = compiled(lambda batch: model(batch.data["x"]))
+    for length in (3, 4):
+        batch = types.SimpleNamespace(data={"x": torch.ones(length, 4)})
+        if follow:
+            torch._dynamo.mark_dynamic(batch.data["x"], 0)
+        run(batch)
+
+
 def short_batch(follow):
     run = compiled(network())
     for batch in torch.utils.data.DataLoader(torch.ones(7, 4), 3, drop_last=follow):
@@ -154,6 +164,7 @@ def options(follow):
     ("program", "remedy"),
     [
         (dynamic_dimension, "torch._dynamo.mark_dynamic(input, 1)"),
+        (tensor_in_a_batch, "mark_dynamic(batch.data['x'], 0)"),
         (short_batch, "drop_last=True, or pad it to 3"),
         (short_batch_of_a_dynamic_entry, "drop_last=True"),
         (length_of_one, "pad dimension 1 of input to at least 2"),
