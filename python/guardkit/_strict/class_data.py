@@ -23,6 +23,9 @@ from guardkit._strict.static import MISSING
 
 _build = variables.VariableTracker.build
 
+# `type` keeps these for each class. PyTorch 2.11 reads them without a guard.
+_TITLES = {"__name__", "__qualname__", "__module__", "__doc__"}
+
 
 def _source_of_class(notes: Notes, tx: Any, cls: type) -> Source | None:
     for source, seen in notes.reads.items():
@@ -44,6 +47,19 @@ def _with_source(notes: Notes, tx: Any, owner: Any) -> Any:
         notes.class_sources[id(owner.value)] = _source_of_class(notes, tx, owner.value)
     source = notes.class_sources[id(owner.value)]
     return _build(tx, owner.value, source).realize() if source else owner
+
+
+def _from_class(notes: Notes, tx: Any, owner: Any, name: str, member: object) -> Any:
+    """The variable for `member`, which the class has or inherits. None leaves it to Dynamo."""
+    is_literal = variables.ConstantVariable.is_literal(member)
+    if static.has(type(member), "__get__") or (owner.source and not is_literal):
+        return None
+    sourced = _with_source(notes, tx, owner)
+    if not sourced.source:
+        return None
+    if is_literal:  # PyTorch 2.11 makes it a constant without a guard.
+        return _build(tx, member, AttrSource(sourced.source, name))
+    return getattr(sourced, versions.attribute_reader())(tx, name)
 
 
 def _from_metaclass(tx: Any, owner: Any, name: str) -> Any:
@@ -75,12 +91,13 @@ def _instead_of_attribute(notes: Notes, owner: Any, tx: Any, name: str) -> Any:
     if not is_plain or is_assigned or static.is_from_library(cls):
         return None
     member = static.find(cls, name)
+    if name in _TITLES and versions.attribute_reader() == "var_getattr":
+        member = vars(type)[name].__get__(cls)
+    elif static.has(type, name) or static.is_data_descriptor(static.find(metaclass, name)):
+        return None
     if member is not MISSING:
-        if owner.source or static.has(type(member), "__get__") or static.has(type, name):
-            return None
-        sourced = _with_source(notes, tx, owner)
-        return getattr(sourced, versions.attribute_reader())(tx, name) if sourced.source else None
-    if static.is_from_library(metaclass) or static.has(type, name):
+        return _from_class(notes, tx, owner, name, member)
+    if static.is_from_library(metaclass):
         return None
     sourced = _with_source(notes, tx, owner)
     return _from_metaclass(tx, sourced, name) if sourced.source else None

@@ -64,6 +64,9 @@ def _on_attribute(notes: Notes, owner: Any, name: str, _: bool) -> None:
     if isinstance(owner, variables.UserDefinedClassVariable):
         _note_lookup(notes, type(owner.value), name)
         _note_lookup(notes, owner.value, name)
+        if name == "__dict__" and versions.attribute_reader() == "var_getattr":
+            # PyTorch 2.11 does not guard the keys that it finds there.
+            notes.listed_classes[id(owner.value)] = owner.value, user_stack()
     else:
         _note_lookup(notes, class_of(owner), name)
 

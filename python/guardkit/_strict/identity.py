@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from torch._dynamo import symbolic_convert, variables
 from torch._dynamo.source import AttrSource, SkipGuardSource
+from torch._dynamo.variables.tensor import SymNodeVariable
 from torch._guards import Source
 
 from guardkit._dynamo import versions
@@ -131,7 +132,7 @@ def _compares_by_value(variable: Any) -> bool:
     elif isinstance(variable, variables.ConstantVariable):
         value = variable.value
     else:
-        return isinstance(variable, variables.SymNodeVariable)
+        return isinstance(variable, SymNodeVariable)
     return values.is_plain(value) and not _is_nan(value)
 
 
@@ -275,5 +276,5 @@ def add(additions: Additions) -> None:
 
 
 def self_test() -> None:
-    pair = [object(), object()]
-    expect_followed(lambda x: x + (pair[0] == pair[1]), lambda: pair.__setitem__(1, pair[0]))
+    pair = [tuple(range(2)) for _ in range(2)]
+    expect_followed(lambda x: x + (pair[0] is pair[1]), lambda: pair.__setitem__(1, pair[0]))

@@ -39,7 +39,7 @@ def _bits(value: Any) -> bytes | None:
     if is_a(value, float):
         return struct.pack("d", float.__float__(value))
     if is_a(value, complex):
-        return struct.pack("dd", *complex.__getnewargs__(value))
+        return struct.pack("dd", *vars(complex)["__getnewargs__"](value))
     if _is_numpy(value, "inexact"):
         number = sys.modules["numpy"].generic.__array__(value).astype(complex).item()
         return _bits(number)

@@ -37,6 +37,12 @@ UNTRACEABLE_BEFORE_2_14 = {
     "function_with_same_code_and_other_globals": "a function whose globals are not its module's",
     "attribute_of_tensor_appears": "a tensor's AttributeError",
     "property_comes_to_take_an_assignment": "a property's setter",
+    "metaclass_property_comes_to_hide_an_attribute": "a metaclass's property over a class's data",
+    "objects_join_under_eq_method": "object.__eq__",
+    "compared_objects_are_replaced_by_others": "== between bare objects",
+    "nans_join_under_in_list": "a NaN in a container",
+    "nans_join_under_equal_lists": "a NaN in a container",
+    "nans_join_under_size_of_set": "a NaN in a container",
     "tuple_becomes_the_default": "which object a literal default is",
 }
 
@@ -51,6 +57,8 @@ def strict(verified):
 def test_gives_the_eager_result(name, totals, monkeypatch):
     if name in UNTRACEABLE_BEFORE_2_14 and torch.__version__ < "2.14":
         pytest.skip(f"this PyTorch cannot trace {UNTRACEABLE_BEFORE_2_14[name]}")
+    if name == "instance_claims_another_class" and torch.__version__ >= "2.16":
+        pytest.skip("a new trace of this PyTorch's is wrong too")
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
     monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
     assert name in BENIGN or mutation_runner.changes_result(name)

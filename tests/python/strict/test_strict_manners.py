@@ -122,6 +122,8 @@ def _tensor_subclass(calls):
     ],
 )
 def test_no_method_of_the_users_is_called(make, totals):
+    if make is _numbers_in_a_tuple and torch.__version__ < "2.14":
+        pytest.skip("this PyTorch cannot trace a subclass of int")
     calls = []
     function, argument = make(calls)
     guardkit.enable(strict=True)
