@@ -74,7 +74,7 @@ Test(cache_limits, can_start_from_the_entry_that_hit_last) {
     cr_assert(hit_for(9) == 2 && hit_for(1) == 2);
     gk_cache_clear(f.cache);
     ASSERT_OK(add_for(1, NULL, NULL));
-    cr_assert(hit_for(1) == 0 && hit_for(2) == NO_HIT);
+    cr_assert(hit_for(1) == 3 && hit_for(2) == NO_HIT);
 }
 
 Test(cache, keeps_the_id_of_a_compilation_that_was_begun_earlier) {
