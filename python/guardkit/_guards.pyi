@@ -279,8 +279,8 @@ def bind_frame_cache(layout: object, code: CodeType, /) -> None:
 
 def read_frame_cache(
     code: CodeType, region: int, /
-) -> tuple[list[tuple[int, int, int]], bool, bool, bool] | None:
-    """The ids of each entry's guard manager, code and backend; and a gkpy_frame_cache's flags."""
+) -> tuple[list[tuple[int, int, int]], int, bool, bool, bool] | None:
+    """The ids of each entry's guard manager, code and backend; their count; the cache's flags."""
 
 def bind_direct(bindings: object, /) -> None: ...
 def attach_entry(
@@ -302,4 +302,8 @@ def observe(function: Callable[..., Any], listener: Callable[[Any], object], /) 
     """Give `listener` the result of every later call of a Python or a built-in function."""
 
 def note_changed_settings(_: object, /) -> None: ...
+def forget_indexes(_: object, /) -> None: ...
+def tensor_size(tensor: Any, dimension: int, /) -> Any:
+    """tensor.size(dimension)"""
+
 def direct_calls() -> int: ...

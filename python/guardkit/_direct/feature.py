@@ -48,6 +48,10 @@ class Bindings:
     set_callback: Function = native.set_eval_frame
     generation_tracker: type = GenerationTracker
     optimized_module: type = eval_frame.OptimizedModule
+    tensor: type = torch.Tensor
+    tensor_size: object = vars(torch._C.TensorBase)["size"]
+    version_counter: int = versions.VERSION_COUNTER
+    version: int = versions.VERSION
     increment_version: Function = torch._C._increment_version
     pop_functorch_layers: Function = torch._C._functorch.pop_dynamic_layer_stack_and_undo_to_depth
     default_keys: int = torch._C.DispatchKeySet(torch._C.DispatchKey.ADInplaceOrView).raw_repr()
@@ -88,6 +92,7 @@ def _bindings() -> Bindings:
 
 
 _CONTEXT_CALL = Hook(eval_frame._TorchDynamoContext, "__call__", "self fn")
+_RESET = Hook(native, "reset_code", "")
 _MODULE_CALL = Hook(eval_frame.OptimizedModule, "__call__", "self")
 
 
@@ -103,7 +108,7 @@ def _setters() -> Iterator[Hook]:
 def hooks() -> Iterator[Hook]:
     """All but the first keep their targets, whose calls `start` takes over or observes."""
     yield Hook(runtime_wrappers, "_create_runtime_wrapper", _RUNTIME_FACTS, exits.note_inference)
-    yield from (_CONTEXT_CALL, _MODULE_CALL, *_setters())
+    yield from (_CONTEXT_CALL, _MODULE_CALL, _RESET, *_setters())
 
 
 def _attach(guards: Any, code: types.CodeType, features: frozenset[str]) -> None:
@@ -117,9 +122,11 @@ def _attach(guards: Any, code: types.CodeType, features: frozenset[str]) -> None
 def start() -> None:
     """Whatever this has taken over does nothing until an entry is compiled with direct calls."""
     frame_cache.bind()
+    versions.confirm_version_counter()
     _guards.bind_direct(_bindings())
     for setter in _setters():
         _guards.observe(setter.target(), _guards.note_changed_settings)
+    _guards.observe(_RESET.target(), _guards.forget_indexes)
     _guards.observe(_CONTEXT_CALL.target(), entrances.take_over)
     _guards.take_over_module_call(
         versions.original(_MODULE_CALL.target(), "OptimizedModule.__call__")

@@ -70,7 +70,7 @@ def bind() -> None:
     ]
 
     def expect(*flags: bool) -> None:
-        if len(entries) != 3 or _guards.read_frame_cache(code, region) != (entries, *flags):
+        if _guards.read_frame_cache(code, region) != (entries, 3, *flags):
             raise HookError("Dynamo's cache is not laid out as guardkit expects")
 
     expect(False, False, False)

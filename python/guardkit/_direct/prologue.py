@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import torch
 from torch._dynamo import utils
 
+from guardkit import _guards
 from guardkit._direct import versions
 from guardkit._direct.bytecode import Instruction
 
@@ -137,6 +138,8 @@ class _Reader:
         name = self.helpers.get(function)
         if name in _MARKERS:
             return _NONE
+        if name == "call_size":
+            return self.call(Constant(_guards.tensor_size), *args)
         constants = [each.value for each in args[1:] if isinstance(each, Constant)]
         if name in _METHODS and len(constants) == len(args) - 1:
             return self.call(Constant(operator.methodcaller(_METHODS[name], *constants)), args[0])

@@ -4,6 +4,7 @@ A function is skipped only if its fingerprint is listed here. One that a patch r
 or that somebody has replaced, is run.
 """
 
+import ctypes
 import dataclasses
 import functools
 import hashlib
@@ -43,6 +44,9 @@ _LAYOUTS = {
 _RELEASE = re.fullmatch(r"(\d+\.\d+)\.\d+(?:\.post\d+)?(?:\+.*)?", torch.__version__)
 LAYOUT = _LAYOUTS.get(_RELEASE[1]) if _RELEASE and torch.compiled_with_cxx11_abi() else None
 
+# Byte offsets: in a TensorImpl the pointer to its version counter, and in that the version.
+VERSION_COUNTER, VERSION = 40, 16
+
 # By qualified name, those of 2.11, 2.14 and 2.16.
 _FINGERPRINTS = {
     "_TorchDynamoContext.__call__.<locals>.compile_wrapper": "df624208 238108ab a40d8ea2",
@@ -78,6 +82,16 @@ def lacking() -> str | None:
     if sys.version_info < (3, 12):
         return "CPython 3.12 or later"
     return None if LAYOUT else f"one of the releases {', '.join(_LAYOUTS)} of PyTorch"
+
+
+def confirm_version_counter() -> None:
+    with torch.inference_mode(False), torch._C._DisableTorchDispatch():
+        tensor = torch.empty(0, device="cpu")
+    counter = ctypes.c_void_p.from_address(tensor._cdata + VERSION_COUNTER).value
+    for _ in range(2):
+        torch.autograd.graph.increment_version(tensor)
+        if not counter or ctypes.c_uint32.from_address(counter + VERSION).value != tensor._version:
+            raise HookError("a tensor's version is not where guardkit expects it")
 
 
 @functools.cache

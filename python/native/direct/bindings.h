@@ -17,6 +17,8 @@
     X(module_call)            \
     X(module_call_impl)       \
     X(optimized_module)       \
+    X(tensor)                 \
+    X(tensor_size)            \
     X(set_region)             \
     X(increment_version)      \
     X(pop_functorch_layers)   \
@@ -31,6 +33,8 @@
 #define GKPY_BOUND_NUMBERS(X) \
     X(function_cell)          \
     X(callback_cell)          \
+    X(version_counter)        \
+    X(version)                \
     X(default_keys)           \
     X(restores_keys)
 
@@ -53,6 +57,7 @@
 #define GKPY_INTERNED_NAMES(X) \
     X(forward)                 \
     X(generation)              \
+    X(size)                    \
     X(finish)                  \
     X(_metrics)
 

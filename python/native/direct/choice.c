@@ -126,7 +126,7 @@ static step try_node(const gkpy_call *call, const gkpy_frame_cache *cache,
     if (!entry) {
         return give_up(choice, gkpy_direct.obstacle.other_entry);
     }
-    if (node->next != node->previous && gkpy_entry_rejects(entry, call->values)) {
+    if (node->next != node->previous && gkpy_shapes_differ(entry->shapes, call->values)) {
         choice->misses++;
         return NEXT;
     }
@@ -162,7 +162,9 @@ static step search(const gkpy_call *call, gkpy_choice *choice) {
                                                 : gkpy_direct.obstacle.precompiled);
     }
     choice->misses = 0;
-    for (gkpy_cache_node *node = cache.head->next; node != cache.head; node = node->next) {
+    gkpy_cache_node *only = gkpy_only_candidate(cache.head, call->values);
+    for (gkpy_cache_node *node = only ? only : cache.head->next; node != cache.head;
+         node = only ? cache.head : node->next) {
         step next = try_node(call, &cache, node, choice);
         if (next == FOUND && gkpy_dynamo_reorders && !choice->entry->is_verified) {
             gkpy_move_to_front(cache.head, node);

@@ -7,18 +7,21 @@
 #include "graph.h"
 #include "inputs.h"
 #include "observer.h"
+#include "tensors.h"
 
 static PyMethodDef functions[] = {
     {"attach_entry", gkpy_attach_entry, METH_VARARGS, NULL},
     {"bind_direct", gkpy_bind_direct, METH_O, NULL},
     {"bind_frame_cache", gkpy_bind_frame_cache, METH_VARARGS, NULL},
     {"direct_calls", gkpy_direct_calls, METH_NOARGS, NULL},
+    {"forget_indexes", gkpy_forget_indexes, METH_O, NULL},
     {"note_changed_settings", gkpy_note_changed_settings, METH_O, NULL},
     {"observe", gkpy_observe, METH_VARARGS, NULL},
     {"read_frame_cache", gkpy_read_frame_cache, METH_VARARGS, NULL},
     {"take_over_module_call", gkpy_take_over_module_call, METH_O, NULL},
     {"take_over_resume", gkpy_take_over_resume, METH_O, NULL},
     {"take_over_wrapper", gkpy_take_over_wrapper, METH_VARARGS, NULL},
+    {"tensor_size", _PyCFunction_CAST(gkpy_tensor_size), METH_FASTCALL, NULL},
     {NULL, NULL, 0, NULL},
 };
 

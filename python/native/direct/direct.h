@@ -3,6 +3,7 @@
  * entrance.c  takes over PyTorch's wrappers, and finds the function behind them;
  * gates.c     checks what those wrappers would have tested;
  * choice.c    picks the entry that Dynamo would, from its own list (frame_cache.c);
+ * shapes.c    spares it the walk of a long list;
  * run.c       does what the wrappers do around the entry's body;
  * graph.c     is called by that body, loads the inputs (inputs.c) and calls the generated code.
  *

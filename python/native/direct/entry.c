@@ -2,32 +2,8 @@
 
 #include "bindings.h"
 #include "cpython/checker.h"
-#include "dynamo/tensor_match.h"
 
 Py_ssize_t gkpy_entry_clock;
-
-/* The position among `parameters` of the local that `source` loads, or -1. */
-static Py_ssize_t parameter_of(const gk_source *source, PyObject *parameters) {
-    const gk_step *step = gk_source_step(source);
-    if (gk_source_base(source) || strcmp(step->type->name, "dict_item") != 0) {
-        return -1;
-    }
-    Py_ssize_t position = PySequence_Index(parameters, gkpy_object(step->operand));
-    PyErr_Clear();
-    return position;
-}
-
-static void find_filters(gkpy_entry *entry, PyObject *parameters) {
-    size_t count = 0;
-    gk_guard *const *guards = gk_checks_guards(gkpy_checker_checks(entry->checker), &count);
-    for (size_t i = 0; i < count && entry->filter_count < GKPY_MOST_SHAPE_FILTERS; i++) {
-        const PyObject *match = gkpy_tensor_match_of(guards[i]);
-        Py_ssize_t parameter = match ? parameter_of(gk_guard_source(guards[i]), parameters) : -1;
-        if (parameter >= 0) {
-            entry->filters[entry->filter_count++] = (gkpy_shape_filter){match, parameter};
-        }
-    }
-}
 
 PyObject *gkpy_attach_entry(PyObject *module, PyObject *args) {
     (void)module;
@@ -46,19 +22,10 @@ PyObject *gkpy_attach_entry(PyObject *module, PyObject *args) {
     if (entry) {
         entry->checker = Py_NewRef(checker);
         entry->is_verified = is_verified;
-        find_filters(entry, parameters);
+        entry->shapes = gkpy_required_shapes(checker, parameters);
+        gkpy_note_changed_entries();
     }
     return (PyObject *)entry;
-}
-
-bool gkpy_entry_rejects(const gkpy_entry *entry, PyObject *const *values) {
-    for (int i = 0; i < entry->filter_count; i++) {
-        if (gkpy_tensor_match_rejects(entry->filters[i].match,
-                                      values[entry->filters[i].parameter])) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* `made` is an obstacle, or the members of a gkpy_recipe. Another thread may have been quicker. */
@@ -92,7 +59,7 @@ bool gkpy_entry_prepare(gkpy_entry *entry, PyObject *function, PyObject *code) {
 static PyObject *entry_close(PyObject *self, PyObject *unused) {
     (void)unused;
     gkpy_entry *entry = (gkpy_entry *)self;
-    entry->filter_count = 0;
+    gkpy_note_changed_entries();
     Py_CLEAR(entry->checker);
     Py_CLEAR(entry->recipe.body);
     Py_CLEAR(entry->recipe.gate);
@@ -101,8 +68,9 @@ static PyObject *entry_close(PyObject *self, PyObject *unused) {
 
 static void entry_dealloc(PyObject *self) {
     const gkpy_entry *entry = (gkpy_entry *)self;
-    PyObject *owned[] = {entry->checker, entry->recipe.body, entry->recipe.gate, entry->refusal,
-                         entry->obstacle};
+    PyObject *owned[] = {entry->checker, entry->recipe.body, entry->recipe.gate,
+                         entry->refusal, entry->obstacle,    entry->index};
+    gkpy_note_changed_entries();
     gkpy_free_attachment(self, owned, Py_ARRAY_LENGTH(owned));
 }
 

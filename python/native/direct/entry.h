@@ -4,14 +4,7 @@
 #define GKPY_ENTRY_H
 
 #include "attachment.h"
-
-enum { GKPY_MOST_SHAPE_FILTERS = 4 };
-
-/* A tensor guard on a parameter itself. It turns a wrong entry away before there is a scope. */
-typedef struct gkpy_shape_filter {
-    const PyObject *match; /* A TensorMatch, borrowed from the checker. */
-    Py_ssize_t parameter;
-} gkpy_shape_filter;
+#include "shapes.h"
 
 /* How to run an entry. It is made by Python before the first direct call. */
 typedef struct gkpy_recipe {
@@ -23,9 +16,9 @@ typedef struct gkpy_recipe {
 typedef struct gkpy_entry {
     PyWeakReference guard_manager;
     PyObject *checker; /* NULL once it is closed. */
-    int filter_count;
     bool is_verified;
-    gkpy_shape_filter filters[GKPY_MOST_SHAPE_FILTERS];
+    gkpy_shape_key shapes;
+    PyObject *index; /* Of the shapes of all the entries of its list, or NULL. */
     gkpy_recipe recipe;
     PyObject *refusal;  /* The obstacle for which it gets no recipe, or NULL. */
     PyObject *obstacle; /* That of the last call, or NULL if it went direct. */
@@ -55,9 +48,6 @@ static inline void gkpy_entry_note(gkpy_entry *entry, PyObject *obstacle) {
     entry->noted = ++gkpy_entry_clock;
     Py_XSETREF(entry->obstacle, obstacle);
 }
-
-/* True only if a guard surely fails for these bound arguments. */
-bool gkpy_entry_rejects(const gkpy_entry *entry, PyObject *const *values);
 
 /* Have Python give it a recipe or a refusal. False, perhaps with an exception, if it gave neither.
  * `code` is the rewritten code, and `function` one whose code was rewritten. */

@@ -121,6 +121,6 @@ PyObject *gkpy_read_frame_cache(PyObject *module, PyObject *args) {
         }
         Py_XDECREF(addresses);
     }
-    return Py_BuildValue("Niii", entries, cache.has_precompiled, cache.is_skipped,
-                         cache.restricts_callees);
+    return Py_BuildValue("Nniii", entries, (Py_ssize_t)gkpy_list_length(cache.head),
+                         cache.has_precompiled, cache.is_skipped, cache.restricts_callees);
 }

@@ -10,7 +10,7 @@
 
 #include "cpython/host.h"
 
-/* A node of the list, up to the start of its CacheEntry. The list's head has only the links. */
+/* A node of the list, up to the start of its CacheEntry.  */
 typedef struct gkpy_cache_node {
     struct gkpy_cache_node *next;
     struct gkpy_cache_node *previous;
@@ -54,6 +54,11 @@ PyObject *gkpy_read_frame_cache(PyObject *module, PyObject *args);
 
 static inline PyObject *gkpy_backend_of(const gkpy_cache_node *node) {
     return *(PyObject *const *)((const char *)&node->guard_manager + gkpy_cache_layout.backend);
+}
+
+/* A list's head has it after the links. */
+static inline size_t gkpy_list_length(const gkpy_cache_node *head) {
+    return (size_t)head->guard_manager;
 }
 
 static inline void gkpy_move_to_front(gkpy_cache_node *head, gkpy_cache_node *node) {

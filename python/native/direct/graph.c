@@ -2,6 +2,7 @@
 
 #include "gates.h"
 #include "inputs.h"
+#include "tensors.h"
 
 /* What AOTAutograd's wrapper does around a graph that needs no gradients and no epilogue. */
 typedef struct inference {
@@ -24,19 +25,12 @@ typedef struct graph {
 
 /* Autograd learns of a write only by the version counter. */
 static int increment_versions(PyObject *written, PyObject *inputs) {
-    Py_ssize_t count = PyTuple_GET_SIZE(written);
-    if (count == 0) {
-        return 0;
-    }
-    PyObject *tensors = PyTuple_New(count);
-    for (Py_ssize_t i = 0; tensors && i < count; i++) {
+    int status = 0;
+    for (Py_ssize_t i = 0; status == 0 && i < PyTuple_GET_SIZE(written); i++) {
         Py_ssize_t index = PyLong_AsSsize_t(PyTuple_GET_ITEM(written, i));
-        PyTuple_SET_ITEM(tensors, i, Py_NewRef(PyList_GET_ITEM(inputs, index)));
+        status = gkpy_increment_version(PyList_GET_ITEM(inputs, index));
     }
-    PyObject *result = tensors ? PyObject_CallOneArg(gkpy_direct.increment_version, tensors) : NULL;
-    Py_XDECREF(tensors);
-    Py_XDECREF(result);
-    return result ? 0 : -1;
+    return status;
 }
 
 static int mark_dynamic_dimensions(PyObject *marks, PyObject *outputs) {

@@ -147,18 +147,33 @@ const gkpy_leaf gkpy_tensor_leaves[] = {
     GKPY_LEAF(NULL, NULL, NULL, NULL),
 };
 
-const PyObject *gkpy_tensor_match_of(const gk_guard *guard) {
-    bool is_tensor = strcmp(gk_guard_get_type(guard)->name, "tensor") == 0;
-    return is_tensor ? gkpy_object(*gk_guard_args(guard, NULL)) : NULL;
+static uint64_t hash_size(uint64_t hash, int64_t size) {
+    return (hash ^ (uint64_t)size) * UINT64_C(0x9E3779B97F4A7C15) + 1;
 }
 
-bool gkpy_tensor_match_rejects(const PyObject *object, PyObject *value) {
-    const tensor_match *match = (const tensor_match *)object;
-    if (Py_TYPE(value) != match->type) {
-        return true;
+bool gkpy_hash_guarded_sizes(const gk_guard *guard, uint64_t *hash) {
+    if (strcmp(gk_guard_get_type(guard)->name, "tensor") != 0) {
+        return false;
     }
-    gkpy_impl impl = gkpy_plain_impl(value);
-    return impl && !has_shape(match, gkpy_shape_of(impl));
+    const tensor_match *match = gk_guard_args(guard, NULL)->as.pointer;
+    bool is_fixed = true;
+    *hash = 0;
+    for (Py_ssize_t i = 0; i < Py_SIZE(match); i++) {
+        is_fixed &= match->extents[i][0] != ANY_EXTENT;
+        *hash = hash_size(*hash, match->extents[i][0]);
+    }
+    return is_fixed;
+}
+
+bool gkpy_hash_sizes(PyObject *value, uint64_t *hash) {
+    gkpy_impl impl =
+        PyObject_TypeCheck(value, gkpy_torch.tensor_base) ? gkpy_plain_impl(value) : NULL;
+    gkpy_shape shape = impl ? gkpy_shape_of(impl) : (gkpy_shape){0};
+    *hash = 0;
+    for (uint64_t i = 0; i < shape.rank; i++) {
+        *hash = hash_size(*hash, shape.sizes[i]);
+    }
+    return impl;
 }
 
 static PyObject *tensor_match_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {

@@ -7,10 +7,10 @@
 extern PyTypeObject gkpy_tensor_match_type;
 extern const gkpy_leaf gkpy_tensor_leaves[];
 
-/* Borrow the TensorMatch of a tensor guard. NULL for any other guard. */
-const PyObject *gkpy_tensor_match_of(const gk_guard *guard);
+/* Whether `guard` is a tensor guard that fixes every size, and if so their hash. */
+bool gkpy_hash_guarded_sizes(const gk_guard *guard, uint64_t *hash);
 
-/* True only if the guard surely fails for `value`, by its class or its shape. Runs no code. */
-bool gkpy_tensor_match_rejects(const PyObject *object, PyObject *value);
+/* Whether `value` is a tensor whose fields are the truth, and if so the same hash of its sizes. */
+bool gkpy_hash_sizes(PyObject *value, uint64_t *hash);
 
 #endif
