@@ -3,13 +3,15 @@
 
 Each model has the shape of a public one and random weights. One decoding step is compiled with
 CUDA graphs and a static cache, and the new token is read back every step, as a server does.
-"none" is the same step with every guard dropped, so it is the most that any engine can gain.
+"none" is stock with every guard dropped, and guardkit's token should take no longer than that.
+"guardkit-ordinary" has no direct calls.
 
     decode_latency.py llama-1b --engines none stock guardkit
 """
 
 import argparse
 import contextlib
+import functools
 import json
 import random
 import statistics
@@ -18,9 +20,16 @@ import time
 import torch
 import transformers as hf
 
-from guard_cost import ENGINES, notices_change, own_copy
+import guard_cost
+from guard_cost import notices_change, own_copy
 
 CONTEXT = 256
+ENGINES = {
+    **guard_cost.ENGINES,
+    "guardkit": guard_cost.guardkit_enabled,
+    "guardkit-strict": functools.partial(guard_cost.guardkit_enabled, strict=True),
+    "guardkit-ordinary": guard_cost.ENGINES["guardkit"],
+}
 
 
 def config(family, layers, width, inner, heads, head_dim, vocabulary):

@@ -1,25 +1,30 @@
-"""What guards cost transformers' Llama with and without guardkit, and a change that they catch.
+"""What a call of transformers' Llama costs with and without guardkit, and a change being caught.
 
-Run it with `make demo`, which puts bench/guard_cost.py on the path. Nothing is downloaded.
+Run it with `make demo`, which puts bench/call_cost.py on the path. Nothing is downloaded.
 """
 
 import sys
 
 import torch
 
+import call_cost
 import guard_cost
 import guardkit
 
 WARM_UP_CALLS = 20
+COLUMNS = {"stock": "stock", "unguarded": "no guards", "guardkit": "guardkit"}
 
 
 def compare_costs() -> None:
-    print("Compiling a 32-layer Llama for each engine and timing it. This takes about a minute.")
-    result = guard_cost.measure(guard_cost.llama, ("stock", "guardkit"))
-    print(f"\n{'Guards in one call':<22}{'stock':>12}{'guardkit':>12}{'gain':>8}")
-    for caches, label in (("warm", "warm CPU caches"), ("cold", "cold CPU caches")):
-        stock, ours = (result[caches]["guard_us"][engine] for engine in ("stock", "guardkit"))
-        print(f"  {label:<20}{stock:>9.1f} us{ours:>9.1f} us{stock / ours:>7.1f}x")
+    print("Compiling a 32-layer Llama three times and timing it. This takes a minute or two.")
+    result = call_cost.measure(call_cost.WORKLOADS["llama"])
+    titles = "".join(f"{title:>12}" for title in COLUMNS.values())
+    print(f"\n{'A call, beyond its generated code':<34}{titles}{'gain':>8}")
+    for caches, figures in result.items():
+        costs = figures["overhead_us"]
+        columns = "".join(f"{costs[engine]:>9.1f} us" for engine in COLUMNS)
+        gain = costs["stock"] / costs["guardkit"]
+        print(f"  {f'{caches} CPU caches':<32}{columns}{gain:>7.1f}x")
 
 
 @torch.no_grad()
@@ -35,9 +40,15 @@ def catch_a_change() -> None:
     before = guardkit.stats()
 
     hits = before["witness_hits"] - at_start["witness_hits"]
-    print(f"\nCompiled again and called {WARM_UP_CALLS} times: the witness held in {hits} checks.")
+    direct = before["direct_calls"] - at_start["direct_calls"]
+    print(f"\nCompiled again and called {WARM_UP_CALLS} times.")
+    print(f"The witness held in {hits} checks, and {direct} calls went direct.")
     if not hits:
         sys.exit("The witness was not in use.")
+    if not before["features"]["direct"]:
+        print("This Python or PyTorch has no direct calls: see `python -m guardkit doctor`.")
+    elif not direct:
+        sys.exit("Direct calls were not in use.")
 
     print("Now: model.model.layers[17].self_attn.scaling *= 100")
     model.model.layers[17].self_attn.scaling *= 100
