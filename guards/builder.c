@@ -1,5 +1,6 @@
 #include "base/runtime.h"
 #include "guards/checks.h"
+#include "guards/conjunction.h"
 #include "guards/expr.h"
 #include "guards/guard.h"
 #include "guards/impossible.h"
@@ -10,7 +11,7 @@ static gk_status validate(const gk_builder *builder, const gk_check *wanted, gk_
         return gk_error_set(err, GK_ERR_LIMIT, "a set lowers to at most %d checks",
                             GK_CHECKS_MAX_SIZE);
     }
-    return gk_check_refuse_impossible(wanted, err);
+    return gk_check_refuse_impossible(builder->checks->runtime, wanted, err);
 }
 
 /* The end of `owned`, if it equals `wanted`; else NULL. */
@@ -153,6 +154,15 @@ gk_status gk_builder_require_distinct(gk_builder *builder, gk_source *const *sou
     return gk_builder_require(builder, GK_CHECK_DISTINCT, sources, count, NULL, 0, err);
 }
 
+static gk_status add_expr(void *builder, const gk_expr_spec *spec, gk_error *err) {
+    gk_check wanted = {.kind = GK_CHECK_EXPR,
+                       .test.predicate = spec->fallback,
+                       .nodes = spec->nodes,
+                       .node_count = (uint32_t)spec->node_count};
+    return add(builder, wanted, spec->sources, spec->source_count, spec->args, spec->arg_count,
+               err);
+}
+
 gk_status gk_builder_require_expr(gk_builder *builder, const gk_expr_spec *spec, gk_error *err) {
     gk_expr_spec given;
     gk_status status = gk_expr_spec_read(&given, spec, err);
@@ -163,10 +173,13 @@ gk_status gk_builder_require_expr(gk_builder *builder, const gk_expr_spec *spec,
         given.sources = gk_guard_sources(builder->guard);
         given.source_count = 1;
     }
-    gk_check wanted = {.kind = GK_CHECK_EXPR,
-                       .test.predicate = given.fallback,
-                       .nodes = given.nodes,
-                       .node_count = (uint32_t)given.node_count};
-    return add(builder, wanted, given.sources, given.source_count, given.args, given.arg_count,
-               err);
+    gk_checks *checks = builder->checks;
+    size_t count_before = checks->count;
+    status = gk_sources_validate(checks->runtime, given.sources, given.source_count, err);
+    status =
+        status ? status : gk_conjunction_split(checks->runtime, &given, add_expr, builder, err);
+    if (status != GK_OK) {
+        checks->count = count_before;
+    }
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "guards/impossible.h"
 
+#include "base/pair_map.h"
 #include "guards/expr.h"
 #include "guards/tensor_guards.h"
 #include "sources/field.h"
@@ -89,13 +90,35 @@ static gk_status refuse_bits_of_floats(const gk_check *check, gk_error *err) {
     return misused ? refuse(misused, "and a float has no bits to shift or combine", err) : GK_OK;
 }
 
-gk_status gk_check_refuse_impossible(const gk_check *check, gk_error *err) {
+static gk_status refuse_repeated_source(const gk_runtime *runtime, const gk_check *check,
+                                        gk_error *err) {
+    gk_pair_map uses = {0};
+    gk_status status = GK_OK;
+    for (uint32_t i = 0; status == GK_OK && i < check->test.value_count; i++) {
+        uint64_t *count = gk_pair_map_at(runtime, &uses, check->sources[i], 0, err);
+        if (!count) {
+            status = GK_ERR_NO_MEMORY;
+        } else if (++*count > 1) {
+            char name[GK_ERROR_MESSAGE_SIZE / 2];
+            gk_source_name(check->sources[i], name, sizeof name);
+            status = gk_error_set(err, GK_ERR_ARGUMENT,
+                                  "the guard can never pass: '%s' is to differ from itself", name);
+        }
+    }
+    gk_pair_map_clear(runtime, &uses);
+    return status;
+}
+
+gk_status gk_check_refuse_impossible(const gk_runtime *runtime, const gk_check *check,
+                                     gk_error *err) {
     switch (check->kind) {
     case GK_CHECK_IDENTICAL:
     case GK_CHECK_TEXT:
         return gk_refuse_impossible_value(check->sources[0], check->test.args[0], err);
     case GK_CHECK_SAME:
         return refuse_unlike_fields(check->sources[0], check->sources[1], err);
+    case GK_CHECK_DISTINCT:
+        return refuse_repeated_source(runtime, check, err);
     case GK_CHECK_EXPR:
         return check->test.predicate ? GK_OK : refuse_bits_of_floats(check, err);
     case GK_CHECK_TENSOR:

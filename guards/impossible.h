@@ -6,7 +6,8 @@
 #include "guards/check.h"
 
 /* GK_ERR_ARGUMENT, with the reason, if no state of memory could satisfy `check`. */
-GK_NODISCARD gk_status gk_check_refuse_impossible(const gk_check *check, gk_error *err);
+GK_NODISCARD gk_status gk_check_refuse_impossible(const gk_runtime *runtime, const gk_check *check,
+                                                  gk_error *err);
 
 /* Likewise for the check that `source` is identical to `expected`, or has its text. */
 GK_NODISCARD gk_status gk_refuse_impossible_value(const gk_source *source, gk_value expected,

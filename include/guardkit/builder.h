@@ -58,7 +58,7 @@ GK_API GK_NODISCARD gk_status gk_builder_require_predicate(
 GK_API GK_NODISCARD gk_status gk_builder_require_same(gk_builder *builder, gk_source *a,
                                                       gk_source *b, gk_error *err);
 
-/* No two of the values are identical. */
+/* No two of the values are identical. A source that is given twice is refused. */
 GK_API GK_NODISCARD gk_status gk_builder_require_distinct(gk_builder *builder,
                                                           gk_source *const *sources, size_t count,
                                                           gk_error *err);

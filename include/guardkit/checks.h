@@ -46,7 +46,8 @@ GK_API gk_guard *const *gk_checks_guards(const gk_checks *checks, size_t *count)
  * - The checks of a source come before any load through it.
  * - Then come the checks of its tags (GK_SOURCE_IS_TAG), in the order in which the set first names
  *   the tags, then those of what is chained on the tags, and only then its other loads.
- * - All of a check's sources are loaded before it runs, so it cannot protect one of its own.
+ * - All of a check's sources are loaded before it runs, so it cannot protect one of its own. But an
+ *   expression `a and b` without a fallback is two checks, where `a` tests a base or a tag of `b`.
  * - Outside a tag, these checks protect no load, and come last: a predicate of several sources,
  *   distinctness, overlap, an expression with a fallback, and an alias unless a field is read
  *   through it.

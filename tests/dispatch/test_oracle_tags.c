@@ -253,3 +253,53 @@ Test(tag_oracle, a_root_that_is_a_tag_protects_the_other_roots) {
     tiers_close(&all);
     rig_close();
 }
+
+typedef struct vector {
+    int64_t length;
+    const struct vector *items;
+} vector;
+
+/* `length > 0 and (items->length == KEY and not items->items % 2) and items->items->length == 3` */
+static gk_guard *new_conjunction(void) {
+    gk_source *items = rig_field(rig.scope, offsetof(vector, items), GK_FIELD_POINTER, 0);
+    gk_source *inner = rig_field(items, offsetof(vector, items), GK_FIELD_POINTER, 0);
+    gk_source *sources[] = {rig_field(inner, 0, GK_FIELD_I64, 0), inner,
+                            rig_field(items, 0, GK_FIELD_I64, GK_SOURCE_IS_TAG),
+                            rig_field(rig.scope, 0, GK_FIELD_I64, GK_SOURCE_IS_TAG)};
+    gk_expr_node nodes[] = {gk_expr_operand(3),
+                            gk_expr_constant(gk_value_int(0)),
+                            gk_expr_operator(GK_EXPR_GT),
+                            gk_expr_operand(2),
+                            gk_expr_constant(gk_value_int(KEY)),
+                            gk_expr_operator(GK_EXPR_EQ),
+                            gk_expr_operand(1),
+                            gk_expr_constant(gk_value_int(2)),
+                            gk_expr_operator(GK_EXPR_MOD),
+                            gk_expr_operator(GK_EXPR_NOT),
+                            gk_expr_operator(GK_EXPR_AND),
+                            gk_expr_operator(GK_EXPR_AND),
+                            gk_expr_operand(0),
+                            gk_expr_constant(gk_value_int(3)),
+                            gk_expr_operator(GK_EXPR_EQ),
+                            gk_expr_operator(GK_EXPR_AND)};
+    return new_expr(sources, COUNT_OF(sources), nodes, COUNT_OF(nodes));
+}
+
+Test(tag_oracle, the_left_of_an_and_protects_the_loads_on_its_right) {
+    char *page = fenced_page();
+    set_readable(page, false);
+    const vector *unreadable = (const vector *)page;
+    const vector right = {3, NULL};
+    const vector wrong = {4, NULL};
+    const vector inner[] = {
+        {KEY, &right}, {KEY, &wrong}, {0, unreadable}, {KEY, (const vector *)(page + 1)}};
+    tiers all = tiers_open();
+    tiers_add(&all, (gk_guard *[]){new_conjunction()}, 1);
+    for (size_t round = 0; round < 10 * COUNT_OF(inner); round++) {
+        size_t i = round % COUNT_OF(inner);
+        cr_assert(tiers_pick(&all, &(vector){1, &inner[i]}, i == 0 ? 0 : NO_ENTRY));
+        cr_assert(tiers_pick(&all, &(vector){0, unreadable}, NO_ENTRY));
+    }
+    tiers_close(&all);
+    rig_close();
+}

@@ -5,7 +5,7 @@
 
 #include <guardkit/guardkit.h>
 
-enum { FIELDS = 3, GUARDS = 9, MANY = 1100 };
+enum { FIELDS = 3, GUARDS = 10 };
 
 typedef struct made {
     gk_runtime *runtime;
@@ -41,10 +41,6 @@ static gk_status make_guards(made *m, gk_error *err) {
         RETURN_IF_FAILED(gk_source_field(m->scope, "{}.x", 8 * i, GK_FIELD_POINTER,
                                          i == 2 ? GK_SOURCE_IS_TAG : 0, &m->fields[i], err));
     }
-    gk_source *many[MANY];
-    for (size_t i = 0; i < MANY; i++) {
-        many[i] = m->fields[2];
-    }
     gk_value args[] = {gk_value_object(&m->object), gk_value_text("text")};
     gk_guard_spec spec = {.size = sizeof spec, .source = m->fields[0], .type = &custom};
     gk_expr_node node = gk_expr_operand(0);
@@ -57,9 +53,15 @@ static gk_status make_guards(made *m, gk_error *err) {
     RETURN_IF_FAILED(gk_guard_present(m->fields[0], &m->guards[2], err));
     RETURN_IF_FAILED(gk_guard_identical(m->fields[2], args[1], &m->guards[3], err));
     RETURN_IF_FAILED(gk_guard_same(m->fields[1], m->fields[0], &m->guards[4], err));
-    RETURN_IF_FAILED(gk_guard_distinct(many, MANY, &m->guards[5], err));
+    RETURN_IF_FAILED(gk_guard_distinct(m->fields + 1, 2, &m->guards[5], err));
     RETURN_IF_FAILED(gk_guard_predicate(&anything, m->fields, 2, args, 2, &m->guards[6], err));
     RETURN_IF_FAILED(gk_guard_tensor(m->fields[1], &pattern, &m->guards[7], err));
+    gk_expr_node both_null[] = {gk_expr_operand(2), gk_expr_operator(GK_EXPR_NOT),
+                                gk_expr_operand(1), gk_expr_operator(GK_EXPR_NOT),
+                                gk_expr_operator(GK_EXPR_AND)};
+    gk_expr_spec conjunction = {
+        sizeof conjunction, both_null, COUNT_OF(both_null), m->fields, FIELDS, NULL, NULL, 0};
+    RETURN_IF_FAILED(gk_guard_expr(&conjunction, &m->guards[9], err));
     return gk_guard_overlap(NULL, m->fields, 3, 2, &m->guards[8], err);
 }
 
@@ -117,7 +119,7 @@ static gk_status run_checks(made *m, gk_error *err) {
             GK_FAILED) {
         return err->status;
     }
-    cr_assert_eq(failures, 2);
+    cr_assert_eq(failures, 1);
     return GK_OK;
 }
 

@@ -120,6 +120,15 @@ Test(checks, distinct_finds_one_repeat_among_few_or_many) {
         items[counts[i] - 1] = items[0];
         cr_assert_eq(rig_verdict(*guard, items), GK_MISS);
     }
+    gk_guard **many = rig_new_guard();
+    ASSERT_OK(gk_guard_distinct(sources, MANY, many, NULL));
+    gk_guard_set_clear(rig.set);
+    rig_add(*many);
+    gk_checks *checks = rig_checks();
+    size_t count = 0;
+    const gk_check *check = gk_checks_items(checks, &count);
+    test_host_fail(&rig.host, 1, false);
+    cr_assert_eq(gk_check_apply(rig.host.runtime, check, items, NULL), GK_FAILED);
     rig_close();
 }
 

@@ -58,6 +58,10 @@ Test(mistakes, other_guards_that_can_never_pass_are_refused) {
     ASSERT_OK(gk_guard_same(real, field_of(GK_FIELD_I64), guard, NULL));
     rig_expect_error(lower(*guard), GK_ERR_ARGUMENT, "another kind of value");
 
+    gk_source *repeated[] = {real, rig.scope, real};
+    ASSERT_OK(gk_guard_distinct(repeated, COUNT_OF(repeated), guard = rig_new_guard(), NULL));
+    rig_expect_error(lower(*guard), GK_ERR_ARGUMENT, "'s.field' is to differ from itself");
+
     gk_tensor_desc scalar = {.size = sizeof scalar};
     gk_tensor_pattern pattern = {.size = sizeof pattern, .like = &scalar};
     ASSERT_OK(gk_guard_tensor(real, &pattern, guard = rig_new_guard(), NULL));
