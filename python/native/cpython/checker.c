@@ -71,6 +71,10 @@ bool gkpy_checker_holds(PyObject *object, gk_value scope, gk_outcome *outcome) {
     return verdict == GK_PASS;
 }
 
+const void *gkpy_checker_plan(PyObject *object) {
+    return ((checker *)object)->plan;
+}
+
 void gkpy_checker_count(PyObject *object, const gk_outcome *outcome, Py_ssize_t misses) {
     count_check(outcome);
     ((checker *)object)->hits++;

@@ -18,6 +18,9 @@ gk_checks *gkpy_checker_checks(PyObject *object);
  * `outcome->failed` is the address of a guard; it is NULL if the check could not be made. */
 bool gkpy_checker_holds(PyObject *object, gk_value scope, gk_outcome *outcome);
 
+/* Where its plan lies, for prefetching. */
+const void *gkpy_checker_plan(PyObject *object);
+
 /* Count such a check that passed, and the `misses` of other entries that came before it. */
 void gkpy_checker_count(PyObject *object, const gk_outcome *outcome, Py_ssize_t misses);
 

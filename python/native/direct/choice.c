@@ -130,6 +130,7 @@ static step try_node(const gkpy_call *call, const gkpy_frame_cache *cache,
         choice->misses++;
         return NEXT;
     }
+    gkpy_entry_prefetch(entry);
     if (!entry->recipe.body && !entry->refusal) {
         return gkpy_entry_prepare(entry, call->function, node->code) ? RESTART : GIVE_UP;
     }

@@ -1,7 +1,8 @@
 #include "entry.h"
 
-#include "bindings.h"
 #include "cpython/checker.h"
+#include "gates.h"
+#include "graph.h"
 
 Py_ssize_t gkpy_entry_clock;
 
@@ -28,6 +29,31 @@ PyObject *gkpy_attach_entry(PyObject *module, PyObject *args) {
     return (PyObject *)entry;
 }
 
+static void add_to_trail(gkpy_entry *entry, const void *start, size_t lines) {
+    enum { LINE_SIZE = 64 };
+    for (size_t i = 0; i < lines && entry->trail_length < GKPY_ENTRY_TRAIL_LINES; i++) {
+        entry->trail[entry->trail_length++] = (const char *)start + i * LINE_SIZE;
+    }
+}
+
+static void lay_trail(gkpy_entry *entry) {
+    enum { OBJECT_LINES = 2, PLAN_LINES = 6, GRAPH_LINES = 3, CODE_LINES = 8 };
+    PyObject *gate_checker = gkpy_gate_checker(entry->recipe.gate);
+    PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(entry->recipe.body);
+    const void *objects[] = {entry->recipe.gate, gate_checker, entry->checker, entry->recipe.body,
+                             code->co_consts};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(objects); i++) {
+        add_to_trail(entry, objects[i], OBJECT_LINES);
+    }
+    add_to_trail(entry, gkpy_checker_plan(gate_checker), PLAN_LINES);
+    add_to_trail(entry, gkpy_checker_plan(entry->checker), PLAN_LINES);
+    add_to_trail(entry, code, CODE_LINES);
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(code->co_consts); i++) {
+        PyObject *constant = PyTuple_GET_ITEM(code->co_consts, i);
+        add_to_trail(entry, constant, Py_IS_TYPE(constant, &gkpy_graph_type) ? GRAPH_LINES : 0);
+    }
+}
+
 /* `made` is an obstacle, or the members of a gkpy_recipe. Another thread may have been quicker. */
 static void take_recipe(gkpy_entry *entry, PyObject *made) {
     if (!entry->checker || entry->recipe.body || entry->refusal) {
@@ -40,6 +66,7 @@ static void take_recipe(gkpy_entry *entry, PyObject *made) {
     entry->recipe =
         (gkpy_recipe){Py_NewRef(PyTuple_GET_ITEM(made, 0)), Py_NewRef(PyTuple_GET_ITEM(made, 1)),
                       PyTuple_GET_ITEM(made, 2) == Py_True};
+    lay_trail(entry);
 }
 
 bool gkpy_entry_prepare(gkpy_entry *entry, PyObject *function, PyObject *code) {

@@ -6,6 +6,8 @@
 #include "attachment.h"
 #include "shapes.h"
 
+enum { GKPY_ENTRY_TRAIL_LINES = 40 };
+
 /* How to run an entry. It is made by Python before the first direct call. */
 typedef struct gkpy_recipe {
     PyObject *body; /* A function of the bound arguments, without the closure that it may need. */
@@ -24,6 +26,10 @@ typedef struct gkpy_entry {
     PyObject *obstacle; /* That of the last call, or NULL if it went direct. */
     Py_ssize_t noted;   /* When that was, by gkpy_entry_clock. */
     Py_ssize_t calls;   /* Those that went direct. */
+    /* The cache lines that a call would otherwise reach one pointer after another. Between two
+     * calls of an entry, other entries or the model's own work have pushed them out. */
+    size_t trail_length;
+    const char *trail[GKPY_ENTRY_TRAIL_LINES];
 } gkpy_entry;
 
 extern PyTypeObject gkpy_direct_entry_type;
@@ -33,6 +39,12 @@ PyObject *gkpy_attach_entry(PyObject *module, PyObject *args);
 
 static inline bool gkpy_entry_is_live(const gkpy_entry *entry) {
     return entry->checker && entry->guard_manager.wr_object != Py_None;
+}
+
+static inline void gkpy_entry_prefetch(const gkpy_entry *entry) {
+    for (size_t i = 0; i < entry->trail_length; i++) {
+        __builtin_prefetch(entry->trail[i]);
+    }
 }
 
 /* Borrowed. NULL for an entry that was compiled without direct calls. */

@@ -3,7 +3,7 @@
 #include "arrays/torch.h"
 #include "cpython/checker.h"
 
-enum { GATE_CHECKER, GATE_OBSTACLES, GATE_SCOPE };
+enum { GATE_OBSTACLES = 1, GATE_SCOPE };
 
 /* The items of what new_thread_state() returns. */
 enum { THREAD_SCOPE, THREAD_METRICS, THREAD_METRICS_DICT };
@@ -24,7 +24,7 @@ __attribute__((cold)) static PyObject *obstacle_of(PyObject *gate, const gk_guar
 PyObject *gkpy_gate_obstacle(PyObject *gate, PyObject *scope) {
     gk_outcome outcome;
     gk_value value = gk_value_object(scope ? scope : PyTuple_GET_ITEM(gate, GATE_SCOPE));
-    return gkpy_checker_holds(PyTuple_GET_ITEM(gate, GATE_CHECKER), value, &outcome)
+    return gkpy_checker_holds(gkpy_gate_checker(gate), value, &outcome)
                ? NULL
                : obstacle_of(gate, outcome.failed);
 }

@@ -9,7 +9,11 @@
  * Checker, each guard's obstacle by its address, and the scope to use where `scope` is NULL. */
 PyObject *gkpy_gate_obstacle(PyObject *gate, PyObject *scope);
 
-/* Likewise for the state of this thread and of the process. Dynamo's frame callback is off. With
+static inline PyObject *gkpy_gate_checker(PyObject *gate) {
+    return PyTuple_GET_ITEM(gate, 0);
+}
+
+/* The obstacle in the state of this thread and of the process. Dynamo's frame callback is off. With
  * an obstacle, an exception may be set that the caller must raise. */
 PyObject *gkpy_thread_obstacle(void);
 
