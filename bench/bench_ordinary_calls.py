@@ -12,6 +12,7 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 
 import torch
 
@@ -73,6 +74,7 @@ def instructions_a_call(workload):
 def measure(setting, *workloads):
     torch.set_num_threads(1)
     gc.disable()
+    warnings.simplefilter("ignore", DeprecationWarning)  # Of a fork beside idle threads.
     if setting != "never imported":
         import guardkit
 

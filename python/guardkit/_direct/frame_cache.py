@@ -2,11 +2,11 @@
 
 import sys
 import types
-from typing import Any
+from typing import Any, cast
 
 from torch._C._dynamo import eval_frame as native
 from torch._dynamo.guards import GuardManagerWrapper
-from torch._dynamo.types import FrameAction, FrameExecStrategy, GuardedCode, wrap_guarded_code
+from torch._dynamo.types import GuardedCode, wrap_guarded_code
 from torch._guards import CompileId
 
 from guardkit import _guards
@@ -24,7 +24,8 @@ def _new_function() -> types.FunctionType:
 
 def _add_entry(frame: Any, *_: object) -> Any:
     """A frame callback that compiles nothing."""
-    key, guards = frame.f_locals["key"], GuardManagerWrapper()
+    key = frame.f_locals["key"]
+    guards: Any = GuardManagerWrapper()
     guards.root.add_lambda_guard(lambda scope: scope["key"] == key, [], None)
     compile_id = CompileId(frame_id=key, frame_compile_id=0)
     return wrap_guarded_code(GuardedCode(_new_function().__code__, guards, compile_id))
@@ -34,7 +35,7 @@ def _call(function: types.FunctionType, *keys: int) -> None:
     # Other ranks would not join the vote, and Dynamo looks at no frame in a debugger's prompt.
     vote = native.set_guard_complete_hook(None)
     is_unsafe = native.set_skip_guard_eval_unsafe(False)
-    callback = native.set_eval_frame(_add_entry)
+    callback = native.set_eval_frame(cast(Any, _add_entry))
     try:
         for key in keys:
             sys.call_tracing(function, (key,))
@@ -76,8 +77,9 @@ def bind() -> None:
     expect(False, False, False)
     native._load_precompile_entry(code, GuardManagerWrapper(), _identity.__code__)
     expect(True, False, False)
-    native.set_code_exec_strategy(code, FrameExecStrategy(FrameAction.SKIP, FrameAction.DEFAULT))
+    skip, default = native._FrameAction.SKIP, native._FrameAction.DEFAULT
+    native.set_code_exec_strategy(code, native._FrameExecStrategy(skip, default))
     expect(True, True, False)
-    native.set_code_exec_strategy(code, FrameExecStrategy(FrameAction.DEFAULT, FrameAction.SKIP))
+    native.set_code_exec_strategy(code, native._FrameExecStrategy(default, skip))
     expect(True, False, True)
     native.reset_code(code)

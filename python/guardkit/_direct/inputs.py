@@ -75,12 +75,11 @@ class _Assembler:
     def assemble(self, given: list[Value], calls: list[Call]) -> tuple[_Program, dict[Value, int]]:
         """The program that makes `calls`, once the values `given` are in their slots."""
         inputs = self.prologue.inputs
-        slots = {each: index for index, each in enumerate(inputs) if isinstance(each, Call)}
-        spare = [each for each in (*given, *calls) if each not in slots]
         places: dict[Value, int] = {
-            **slots,
-            **{each: index for index, each in enumerate(spare, len(inputs))},
+            each: index for index, each in enumerate(inputs) if isinstance(each, Call)
         }
+        spare = [each for each in (*given, *calls) if each not in places]
+        places.update((each, index) for index, each in enumerate(spare, len(inputs)))
         words = []
         for call in calls:
             words += [places[call], len(call.operands)]
