@@ -37,8 +37,8 @@ _SETTINGS = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_V
 
 def _number_functions_apart() -> None:
     """Numba tells functions of one name apart by a number in their symbols, counted from 1 in each
-    process. Two versions that two processes saved would then share a symbol in a third, which would
-    run one for the other."""
+    process. Two versions that two processes saved would then share a symbol in a third, and the
+    linker could take either for it."""
     bytecode.FunctionIdentity._unique_ids = itertools.count((1 + secrets.randbits(40)) << 22)
 
 
