@@ -6,6 +6,7 @@ import dataclasses
 import enum
 import functools
 import operator
+import sys
 import types
 from collections.abc import Callable
 from typing import Any
@@ -25,6 +26,15 @@ _FIELDS: dict[type, tuple[str, ...]] = {
     range: ("start", "stop", "step"),
     slice: ("start", "stop", "step"),
     types.SimpleNamespace: ("__dict__",),
+    functools.partial: ("func", "args", "keywords"),
+    collections.UserDict: ("data",),
+    collections.UserList: ("data",),
+    collections.ChainMap: ("maps",),
+}
+_CONTENTS: dict[type, Callable[[Any], object]] = {
+    collections.deque: list,
+    types.MappingProxyType: dict,
+    bytearray: bytes,
 }
 
 
@@ -50,7 +60,13 @@ def require_identity(guards: GuardSet, node: Node) -> None:
 def is_frozen(value: object) -> bool:
     """Whether it is a hashable value that is implemented in C, such as a dtype or a date."""
     kind = type(value)
-    return bool(not mortal(kind) or kind.__flags__ & _IMMUTABLE_TYPE) and kind.__hash__ is not None
+    if mortal(kind) and not kind.__flags__ & _IMMUTABLE_TYPE:
+        return False
+    try:
+        hash(value)  # A view's class has a hash, which fails if what it shows can change.
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def is_singular(value: object) -> bool:
@@ -63,14 +79,25 @@ def equals_only_itself(value: object) -> bool:
     return kind.__eq__ is object.__eq__ or is_singular(value)
 
 
+def has_state(value: object) -> bool:
+    """Whether to look at its attributes. Python's and PyTorch's objects keep caches and locks."""
+    if is_singular(value) or isinstance(value, types.ModuleType):
+        return False
+    package = str(type(value).__module__).partition(".")[0]
+    is_library = package in ("torch", "numpy", "guardkit") or package in sys.stdlib_module_names
+    return not is_library or _arrays.is_instance(value, "torch.nn", "Module")
+
+
+def slots_of(value: object) -> list[str]:
+    members = (each for base in type(value).__mro__ for each in vars(base).items())
+    names = [name for name, member in members if type(member) is types.MemberDescriptorType]
+    return [name for name in names if not name.startswith("__")]
+
+
 def _is_numpy_number(value: Any) -> bool:
     """Of one of NumPy's own classes, whose bytes are all its value."""
     is_own = _arrays.is_instance(value, "numpy", "generic") and not mortal(type(value))
     return is_own and value.dtype.kind in "biufc"
-
-
-def _is_like(kind: Any, *bases: Any) -> bool:
-    return any(issubclass(kind, base) and kind.__eq__ is base.__eq__ for base in bases)
 
 
 def _compares_its_fields(kind: Any) -> bool:
@@ -86,6 +113,10 @@ class Constants:
         self.guards = guards
         self.path: list[int] = []  # The addresses of the value at hand and of those around it.
         self._parts = 0
+        self.walked: set[int] = set()  # The addresses of the objects that are guarded by identity.
+
+    def is_like(self, kind: Any, *bases: Any) -> bool:
+        return any(issubclass(kind, base) and kind.__eq__ is base.__eq__ for base in bases)
 
     def require(self, node: Node) -> None:
         self.expect_parts(node, 0)
@@ -112,20 +143,21 @@ class Constants:
             guards.require_word(node)
         elif kind in (int, str, bytes):
             self.equal(node, guards.shared(("constant", kind, value), lambda: value))
-        elif _is_like(kind, tuple, list):
-            self.sequence(node)
-        elif _is_like(kind, dict, collections.OrderedDict):
-            self.mapping(node)
-        elif _is_like(kind, set, frozenset):
-            self._members(node)
+        elif self.is_like(kind, tuple, list, dict, collections.OrderedDict, set, frozenset):
+            self._container(node)
+        elif kind in _CONTENTS:
+            guards.require_type(node)
+            self.require(guards.result(node, _CONTENTS[kind], node.name))
         elif _is_numpy_number(value):
             same = guards.shared(("number", kind, value.tobytes()), lambda: value)
             guards.require(node, "same_number", (same,), expecting(None, spell(value)))
-        elif _arrays.is_instance(value, "numpy", "inexact"):  # Its == confuses zeros, and NaNs.
-            guards.require_type(node)
+        elif _arrays.is_instance(value, "numpy", "generic") and not value.dtype.hasobject:
+            self.fields(node, ("dtype",))  # Its == confuses zeros, NaNs, and units of time.
             self.require(guards.result(node, _TO_BYTES, f"{node.name}.tobytes()"))
         elif kind in _FIELDS:
             self.fields(node, _FIELDS[kind])
+        elif kind is getattr(sys.modules.get("argparse"), "Namespace", None):
+            self.fields(node, ("__dict__",))
         elif _arrays.is_array(value):
             self.array(node)
         else:
@@ -139,6 +171,16 @@ class Constants:
             ("equal", id(expected)), lambda: functools.partial(operator.eq, expected)
         )
         self.guards.require(node, "equals", (expected, ask), expecting(None, spell(expected)))
+
+    def _container(self, node: Node) -> None:
+        if isinstance(node.value, dict):
+            self.mapping(node)
+        elif isinstance(node.value, (tuple, list)):
+            self.sequence(node)
+        else:
+            self._members(node)
+        if has_state(node.value):
+            self.attributes(node)
 
     def sequence(self, node: Node) -> None:
         guards = self.guards
@@ -182,6 +224,33 @@ class Constants:
         for name in names:
             self.require(self.guards.attribute(node, name))
 
+    def attributes(self, node: Node) -> None:
+        """Those in its slots and in its own dict."""
+        guards, value = self.guards, node.value
+        guards.require_type(node)
+        for name in slots_of(value):
+            if hasattr(value, name):
+                self.require(guards.attribute(node, name, self.name_of_attribute(node, name)))
+            else:
+                guards.require_no_attribute(node, name)
+        if type(value).__dictoffset__:
+            table = guards.step(node, "instance_dict", (), node.name, _instance_dict)
+            if table.value is not value:  # A dict may serve as its own attributes.
+                self.instance_dict(node, table)
+
+    def name_of_attribute(self, owner: Node, name: object) -> str:
+        return f"{owner.name}.{name}"
+
+    def instance_dict(self, owner: Node, table: Node) -> None:
+        self.expect_parts(table, self.guards.require_length(table, "dict_length"))
+        for key in list(table.value):
+            self.require(self.dict_item(table, key, self.name_of_attribute(owner, key)))
+
+    def dict_item(self, table: Node, key: object, name: str) -> Node:
+        return self.guards.step(
+            table, "dict_item", (key,), name, functools.partial(_item_of, dict.__getitem__, key)
+        )
+
     def array(self, node: Node) -> None:
         raise TypeError(
             f"{node.name} is an array, whose contents cannot be guarded: use array() or identity()"
@@ -191,14 +260,21 @@ class Constants:
         value = node.value
         if equals_only_itself(value):
             require_identity(self.guards, node)
+            if has_state(value) and id(value) not in self.walked:
+                self.walked.add(id(value))
+                self.attributes(node)
         elif _compares_its_fields(type(value)):
             self.fields(node, tuple(field.name for field in dataclasses.fields(value)))
         else:
             self.equal(node, value if is_frozen(value) else _equal_copy(node))
 
 
-def _item_of(getitem: Callable[[Any, int], object], index: int, sequence: object) -> object:
-    return getitem(sequence, index)
+def _item_of(getitem: Callable[[Any, Any], object], key: object, container: object) -> object:
+    return getitem(container, key)
+
+
+def _instance_dict(value: object) -> object:
+    return object.__getattribute__(value, "__dict__")
 
 
 def _entry_of(index: int, part: int, table: dict[object, object]) -> object:

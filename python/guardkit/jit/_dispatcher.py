@@ -272,6 +272,7 @@ class Dispatcher(_guards.Dispatcher, Generic[R]):
         functools.update_wrapper(self, wraps or build, updated=())
         if wraps is None:
             del self.__wrapped__  # type: ignore[attr-defined]
+            self.__signature__ = builder.parameters.signature()
 
     if TYPE_CHECKING:
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from guardkit import _guards
 from guardkit._reports.findings import Finding
 from guardkit._reports.spelling import spell
+from guardkit.jit import _arrays
 from guardkit.jit._nodes import UNSEEN, GuardSet, Node, Note, fits_64_bits
 
 MOST_OPERATIONS = 100_000
@@ -57,6 +58,10 @@ Postfix = list[tuple[str, Any]]
 
 def _is_native(value: object) -> bool:
     return type(value) in (bool, float) or (type(value) is int and fits_64_bits(value))
+
+
+def _is_flag(value: object) -> bool:
+    return type(value) is bool or _arrays.is_instance(value, "numpy", "bool_")
 
 
 def _binary(name: str) -> Callable[["Expression", object], "Expression"]:
@@ -121,7 +126,7 @@ class Expression:
         return Expression("NE", self, other)
 
     def __invert__(self) -> "Expression":
-        return Expression("NOT", self) if self._is_condition else Expression("SUB", -1, self)
+        return Expression("NOT" if self._is_condition else "INVERT", self)
 
     def _node_in(self, guards: GuardSet) -> Node | None:
         """That of a source. None for any other expression."""
@@ -172,6 +177,8 @@ class _Lowered:
         self._guards = guards
         self.postfix: Postfix = []
         self.nodes: list[Node] = []
+        self.typed: dict[Node, None] = {}
+        """The sources on whose classes its meaning depends."""
         self._places: dict[Node, int] = {}
         pending: list[object] = [expression]
         while pending:  # Gives the operations in reverse.
@@ -197,8 +204,27 @@ class _Lowered:
             return ()
         if node := part._node_in(guards) or self._foreign_comparison(part):
             return self._operand(node)
+        if part._operation == "INVERT":
+            return self._inversion(*part._operands)
         self.postfix.append((part._operation, None))
         return part._operands
+
+    def _inversion(self, operand: object) -> tuple[object, ...]:
+        """`~` negates a flag, and flips the bits of an int. So the classes must stay."""
+        is_flag, pending = True, [operand]
+        while pending:
+            part = pending.pop()
+            if not isinstance(part, Expression):
+                is_flag &= _is_flag(part)
+            elif node := part._node_in(self._guards):
+                self.typed[node] = None
+                is_flag &= _is_flag(node.value)
+            elif part._operation.startswith(("BIT_", "INVERT")):
+                pending += part._operands
+            else:
+                is_flag &= part._is_condition
+        self.postfix.append(("NOT" if is_flag else "SUB", None))
+        return (operand,) if is_flag else (-1, operand)
 
     def _foreign_comparison(self, part: Expression) -> Node | None:
         """A source and a str or a long int are compared by a function that is written in C."""
@@ -270,6 +296,8 @@ def require_truth(guards: GuardSet, expression: Expression) -> bool:
         whole.negate()
     subject = _shown(whole.nodes[0]).name
     guards.request = guards.request._replace(source=subject, condition=whole.text())
+    for node in whole.typed:
+        guards.require_type(node)
     for lowered in [_Lowered(guards, term) for term in _terms(expression)] if truth else [whole]:
         lowered.require()
     return truth

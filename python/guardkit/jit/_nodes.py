@@ -251,6 +251,10 @@ class GuardSet:
         self.require(node, kind, (length,), expecting("length", str(length), spell_length))
         return length
 
+    def require_no_attribute(self, node: Node, name: str) -> None:
+        explain = expecting(f"attribute {name}", "absent", lambda _: "present")
+        self.require(node, "no_attribute", (name,), explain)
+
     # Checkpoints
 
     def checkpoint(self) -> "_guards.Checkpoint":

@@ -19,6 +19,13 @@ class Parameters(NamedTuple):
         packs = (code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)).bit_count()
         return code.co_varnames[self.skipped : code.co_argcount + code.co_kwonlyargcount + packs]
 
+    def signature(self) -> inspect.Signature:
+        """Without annotations, which Python 3.14 would evaluate."""
+        given = self.function
+        bare = types.FunctionType(given.__code__, {}, None, given.__defaults__, given.__closure__)
+        bare.__kwdefaults__ = given.__kwdefaults__
+        return inspect.Signature(list(inspect.signature(bare).parameters.values())[self.skipped :])
+
     def refusal(self, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> TypeError:
         """Why a call does not bind."""
         try:

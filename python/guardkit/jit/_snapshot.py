@@ -1,11 +1,9 @@
 """Snapshot: all that a replayed CUDA graph takes for granted about a model."""
 
-import collections
 import fnmatch
 import functools
 import re
 import sys
-import types
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -51,26 +49,15 @@ def _new_keys(
     return [Finding(_joined(prefix, key), None, "nothing", spell(table[key])) for key in new]
 
 
-def _has_users_state(value: object) -> bool:
-    """Whether to look inside it. The objects of Python and of PyTorch keep caches and locks."""
-    package = str(type(value).__module__).partition(".")[0]
-    is_library = package in ("torch", "numpy", "guardkit", *sys.stdlib_module_names)
-    return not is_library and not isinstance(value, (type, types.ModuleType))
-
-
-def _slots(value: object) -> list[str]:
-    members = (each for base in type(value).__mro__ for each in vars(base).items())
-    names = [name for name, member in members if type(member) is types.MemberDescriptorType]
-    return [name for name in names if not name.startswith("__") and hasattr(value, name)]
-
-
 class _Walk(_constants.Constants):
     """Sources have the dotted names of named_parameters(), which the patterns match."""
 
     def __init__(self, guards: GuardSet, patterns: list[str]) -> None:
         super().__init__(guards)
         self._is_ignored = re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)").match
-        self._walked: set[int] = set()
+
+    def is_like(self, kind: Any, *bases: Any) -> bool:
+        return issubclass(kind, bases)  # What its == overlooks may matter to the model.
 
     def require(self, node: Node) -> None:
         if node.name != _MODEL and self._is_ignored(node.name):
@@ -96,18 +83,17 @@ class _Walk(_constants.Constants):
         explain = functools.partial(_new_keys, known, may_come, prefix)
         guards.require(table, "no_new_keys", (known, may_come), explain)
         for key in list(table.value):
-            name, read = _joined(prefix, key), functools.partial(_dict_item, key)
+            item = self.dict_item(table, key, _joined(prefix, key))
             if is_module and key in _REGISTERS:
-                register = guards.step(table, "dict_item", (key,), name, read)
-                if not isinstance(register.value, dict):
+                if not isinstance(item.value, dict):
                     raise TypeError(f"{prefix} is a scripted module, whose state cannot be guarded")
-                self._items(register, prefix)
+                self._items(item, prefix)
             elif not (is_module and key == _OF_STATE_DICTS):
-                self.require(guards.step(table, "dict_item", (key,), name, read))
+                self.require(item)
 
     def fields(self, node: Node, names: tuple[str, ...]) -> None:
         if names == ("__dict__",):
-            self._attributes(node)
+            self.attributes(node)
         else:
             super().fields(node, names)
 
@@ -127,48 +113,32 @@ class _Walk(_constants.Constants):
             guards.require_address(node, value.untyped_storage() if has_storage else None)
 
     def other(self, node: Node) -> None:
-        guards, value = self.guards, node.value
-        is_module = _arrays.is_instance(value, "torch.nn", "Module")
-        if type(value) is collections.deque:
-            self.require(guards.result(node, list, node.name))
-        elif is_module or (_has_users_state(value) and not _constants.is_singular(value)):
+        value = node.value
+        if _constants.has_state(value):
             if _lifetime.has_weak_references(value):
-                guards.require_address(node, value)
-                if id(value) in self._walked:
+                self.guards.require_address(node, value)
+                if id(value) in self.walked:
                     return
-                self._walked.add(id(value))
-            self._attributes(node, is_module)
+                self.walked.add(id(value))
+            elif not (type(value).__dictoffset__ or _constants.slots_of(value)):
+                _constants.require_identity(self.guards, node)
+            self.attributes(node)
         elif _constants.is_frozen(value) and not _constants.equals_only_itself(value):
             self.equal(node, value)
         else:
-            _constants.require_identity(guards, node)
+            _constants.require_identity(self.guards, node)
 
-    def _attributes(self, node: Node, is_module: bool = False) -> None:
-        guards, value = self.guards, node.value
-        slots = [] if is_module else _slots(value)
-        has_dict = type(value).__dictoffset__ != 0
-        if not (has_dict or slots or _lifetime.has_weak_references(value)):
-            _constants.require_identity(guards, node)
-        guards.require_type(node)
-        for name in slots:
-            self.require(guards.attribute(node, name, _joined(node.name, name)))
-        if has_dict:
-            table = guards.step(node, "instance_dict", (), node.name, _instance_dict)
-            self._items(table, node.name, is_module)
+    def name_of_attribute(self, owner: Node, name: object) -> str:
+        return _joined(owner.name, name)
+
+    def instance_dict(self, owner: Node, table: Node) -> None:
+        self._items(table, owner.name, _arrays.is_instance(owner.value, "torch.nn", "Module"))
 
     def global_hooks(self) -> None:
         if module := sys.modules.get("torch.nn.modules.module"):
             root = self.guards.root(vars(module), module.__name__)
             for name in _GLOBAL_HOOKS:
                 self.require(self.guards.item(root, name, name))
-
-
-def _dict_item(key: object, table: dict[object, object]) -> object:
-    return dict.__getitem__(table, key)
-
-
-def _instance_dict(value: object) -> object:
-    return object.__getattribute__(value, "__dict__")
 
 
 class Snapshot:
@@ -186,7 +156,7 @@ class Snapshot:
         if odd := [each for each in patterns if not isinstance(each, str)]:
             raise TypeError(f"a pattern to ignore is a str, not {spell(odd[0])}")
         is_module = _arrays.is_instance(model, "torch.nn", "Module")
-        if not ((is_module or _has_users_state(model)) and _lifetime.has_weak_references(model)):
+        if not (_constants.has_state(model) and _lifetime.has_weak_references(model)):
             raise TypeError(
                 f"a snapshot is of a module or of an object of yours, not {spell(model)}"
             )

@@ -87,7 +87,7 @@ class Source(Expression):
 
     # Chained sources
 
-    def attr(self, name: str, /, *, called: str | None = None) -> "Source":
+    def attr(self, name: str, *, called: str | None = None) -> "Source":
         """Its attribute. `called` replaces the name that reports give the result."""
         if not isinstance(name, str):
             raise TypeError(f"the name of an attribute is a str, not {spell(name)}")
@@ -97,7 +97,7 @@ class Source(Expression):
             lambda: self._require_no_attribute(name),
         )
 
-    def item(self, key: object, /, *, called: str | None = None) -> "Source":
+    def item(self, key: object, *, called: str | None = None) -> "Source":
         """Its item. The entry keeps `key` alive."""
         return self._chain(
             lambda guards: guards.item(self._node, key, called),
@@ -167,7 +167,7 @@ class Source(Expression):
         with self._request("is an array of the same layout") as guards:
             return _arrays.require_array(guards, self._node, dynamic, align, address)
 
-    def has_attr(self, name: str, /) -> bool:
+    def has_attr(self, name: str) -> bool:
         """Guards whether it has the attribute, and returns that."""
         try:
             found = self.attr(name)._node
@@ -181,10 +181,9 @@ class Source(Expression):
 
     def _require_no_attribute(self, name: str) -> None:
         with self._request(f"has no attribute {name}") as guards:
-            explain = expecting(f"attribute {name}", "absent", lambda _: "present")
-            guards.require(self._node, "no_attribute", (name,), explain)
+            guards.require_no_attribute(self._node, name)
 
-    def contains(self, key: object, /) -> bool:
+    def contains(self, key: object) -> bool:
         """Guards `key in value`, and returns that. The entry keeps `key` alive."""
         node, text = self._node, spell(key)
         with self._request(f"gives the same for {text} in {self.name}") as guards:

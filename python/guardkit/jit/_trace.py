@@ -21,6 +21,7 @@ from guardkit.jit._sources import Source
 from guardkit.reports import Frame
 
 _MOST_PYTHON_FRAMES = 32
+_SCALARS = (type(None), bool, int, float, str)  # One may be an argument too by mere chance.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Trace:
         node = guards.argument(index, self._names[index], self._values[index])
         return Source(guards, self._serve, node)
 
-    def root(self, value: object, /, name: str) -> Source:
+    def root(self, object: object, name: str) -> Source:
         """A fixed object, such as a module or a function's globals. Reports call it `name`.
 
         The entry keeps it alive, unless it is one of the call's arguments: then it goes with it.
@@ -112,10 +113,14 @@ class Trace:
         guards = self._open()
         if not isinstance(name, str):
             raise TypeError(f"the name of a root is a str, not {spell(name)}")
-        is_argument = any(value is each for each in self._values)
-        if not (is_argument and _lifetime.has_weak_references(value)):
-            return Source(guards, self._serve, guards.root(value, name))
-        source = Source(guards, self._serve, guards.weak_root(value, name))
+        index = next((at for at, each in enumerate(self._values) if each is object), None)
+        if index is None or type(object) in _SCALARS:
+            return Source(guards, self._serve, guards.root(object, name))
+        if _lifetime.has_weak_references(object):
+            node = guards.weak_root(object, name)
+        else:
+            node = guards.argument(index, name, object)
+        source = Source(guards, self._serve, node)
         source.identity()
         return source
 

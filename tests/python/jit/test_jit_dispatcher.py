@@ -421,6 +421,11 @@ def test_a_target_may_remove_its_own_entry():
     assert [once(), once(), once.entries] == [1, 1, 0]
 
 
+def test_its_signature_is_that_of_build_after_the_trace():
+    dispatcher = jit.Dispatcher(lambda trace, a, /, b=1, *rest, c=2: echo)
+    assert str(inspect.signature(dispatcher)) == "(a, /, b=1, *rest, c=2)"
+
+
 def test_a_dispatcher_in_a_cycle_is_collected():
     def make():
         scope = {}

@@ -1,14 +1,18 @@
 """Each guard passes what it should, and nothing else."""
 
+import argparse
 import collections
 import dataclasses
 import datetime
 import enum
 import fractions
+import functools
+import gc
 import math
 import operator
 import random
 import types
+import weakref
 
 import numpy as np
 import pytest
@@ -33,6 +37,17 @@ class Tagged:
 
     def __eq__(self, other):
         return self.tag == other.tag
+
+
+class Table(dict):
+    pass
+
+
+class Plain:
+    __slots__ = ("__dict__", "__weakref__", "filled", "unfilled")
+
+    def __init__(self):
+        self.filled, self.sizes, self.itself = 1, [1], self
 
 
 Pair = collections.namedtuple("Pair", "a b")
@@ -60,6 +75,9 @@ def constants():
         *(Options(1), Options(1.0), Tagged(1), Tagged(2), types.SimpleNamespace(a=1)),
         *(np.float32(0), np.float32(-0.0), np.float64(0), np.float32("nan"), np.int64(1)),
         *(np.dtype("f4"), np.dtype("f8"), fractions.Fraction(1), datetime.date(2000, 1, 1)),
+        *(np.datetime64("2000-01-01"), np.datetime64("2000-01-01T00")),
+        *(collections.deque([1]), collections.deque([1.0]), argparse.Namespace(a=1.0)),
+        *(argparse.Namespace(a=1), collections.UserDict(a=1), collections.UserDict(a=True)),
         *("a".upper, "a".lower, Pair._make),
     ]
 
@@ -105,6 +123,10 @@ def test_a_text_is_found_whether_or_not_it_is_interned_and_is_forgotten_with_its
         (lambda: Tagged([1]), lambda x: x.tag.clear()),
         (lambda: types.SimpleNamespace(), lambda x: setattr(x, "a", 1)),
         (lambda: bytearray(1), lambda x: x.clear()),
+        (lambda: types.MappingProxyType({}), lambda x: gc.get_referents(x)[0].update(a=1)),
+        (lambda: np.zeros(1, "i4,f4")[0], lambda x: x.__setitem__(0, 1)),
+        (lambda: functools.partial(max, key=None), lambda x: x.keywords.update(key=abs)),
+        (Table, lambda x: setattr(x, "a", 1)),
     ],
 )
 def test_a_constant_that_changes_in_place(make, change):
@@ -113,6 +135,36 @@ def test_a_constant_that_changes_in_place(make, change):
     change(value)
     assert probe.misses(value)
     assert not probe.misses(make())
+
+
+@pytest.mark.parametrize(
+    "change", ["x.filled = 2", "x.unfilled = 1", "x.sizes[0] = 2", "x.new = 1", "del x.sizes"]
+)
+def test_a_constant_without_equality_has_its_attributes_guarded(change):
+    probe, value = Probe(lambda trace, x: x.constant()), Plain()
+    assert probe(value) is value
+    exec(change, {"x": value})
+    assert probe.misses(value)
+
+
+def test_a_flag_is_negated_and_an_int_is_inverted():
+    values = [0, -1, 1, True, False, np.True_, np.False_]
+    expected = [True, False, True, False, True, False, True]
+    for expression in (lambda x: ~x, lambda x: ~(x & x), lambda x: ~~~x):
+        probe = Probe(lambda trace, x, expression=expression: trace.guard(expression(x)))
+        assert [probe(value) for value in values * 2] == expected * 2
+
+
+def test_a_root_that_is_an_argument_is_let_go_though_it_has_no_weak_references():
+    def guard(trace, x):
+        return trace.root(object=x.identity(), name="table").item(key="n").constant()
+
+    probe, table = Probe(guard), {"n": 1, "part": Plain()}
+    part = weakref.ref(table["part"])
+    assert probe(table) == 1
+    del table
+    gc.collect()
+    assert part() is None
 
 
 def test_what_is_no_constant_is_refused_and_adds_no_guard():
@@ -131,6 +183,7 @@ def test_what_is_no_constant_is_refused_and_adds_no_guard():
     endless.append(endless)
     assert Probe(guard)((1, np.zeros(2))).startswith("x[1] is an array")
     assert "does not equal its copy" in Probe(guard)(Odd())
+    assert "cannot be copied" in Probe(guard)(memoryview(bytearray(1)))
     assert "holds itself" in Probe(guard)(endless)
     assert "more than 1000000 values" in Probe(guard)([0] * 2_000_000)
 

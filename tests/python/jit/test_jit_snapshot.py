@@ -1,7 +1,9 @@
 """jit.Snapshot notices what makes a captured graph stale, and nothing else."""
 
+import argparse
 import collections
 import copy
+import functools
 import gc
 import types
 import weakref
@@ -23,7 +25,12 @@ class Cache:
 
 
 class Slotted:
-    __slots__ = ("scale",)
+    __slots__ = ("scale", "shift")
+
+
+class Table(dict):
+    def __eq__(self, other):
+        return True
 
 
 class Model(nn.Module):
@@ -39,6 +46,9 @@ class Model(nn.Module):
         self.options = types.SimpleNamespace(window=[1, 2])
         self.cache, self.slotted, self.queue = Cache(), Slotted(), collections.deque([1])
         self.slotted.scale = torch.ones(1)
+        self.args, self.counts = argparse.Namespace(depth=1), collections.Counter(a=1)
+        self.settings, self.extras = Table(a=1), collections.UserDict(a=1)
+        self.add = functools.partial(torch.add, other=torch.ones(1))
         self.pair = TwoTensor(torch.zeros(1), torch.zeros(1))
 
     def forward(self, x):
@@ -87,6 +97,13 @@ CHANGES = [
     ("m.cache.keys[0] = torch.zeros(2)", "cache.keys.0"),
     ("m.cache.length += 1", "cache.length"),
     ("m.slotted.scale = torch.ones(1)", "slotted.scale"),
+    ("m.slotted.shift = 1", "slotted"),
+    ("m.args.depth = 2", "args.depth"),
+    ("m.counts['a'] += 1", "counts.a"),
+    ("m.settings['a'] = 2", "settings.a"),
+    ("m.settings.b = 2", "settings.b"),
+    ("m.extras['a'] = 2", "extras.data.a"),
+    ("m.add.keywords['other'].resize_(64)", "add.keywords.other"),
     ("m.queue[0] = 2", "queue.0"),
     ("m.pair.b = torch.zeros(1)", "pair.b"),
     ("m.head.forward = hook", "head.forward"),
