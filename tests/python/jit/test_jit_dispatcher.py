@@ -421,6 +421,20 @@ def test_a_target_may_remove_its_own_entry():
     assert [once(), once(), once.entries] == [1, 1, 0]
 
 
+def test_a_list_that_is_guarded_by_identity_goes_though_its_parts_refer_to_it():
+    probe, parent = Probe(dropping(lambda trace, x: x.attr("children").identity())), Thing()
+    child = Thing(parent=parent)
+    parent.children, reference = [child], weakref.ref(parent)
+    probe(parent)
+    del parent
+    gc.collect()
+    assert not probe.misses(child.parent)
+    del child
+    gc.collect()
+    assert reference() is None
+    assert probe.dispatcher.entries == 0
+
+
 def test_its_signature_is_that_of_build_after_the_trace():
     dispatcher = jit.Dispatcher(lambda trace, a, /, b=1, *rest, c=2: echo)
     assert str(inspect.signature(dispatcher)) == "(a, /, b=1, *rest, c=2)"
