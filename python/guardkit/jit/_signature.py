@@ -21,7 +21,7 @@ class Parameters(NamedTuple):
 
     def signature(self) -> inspect.Signature:
         """Without annotations, which Python 3.14 would evaluate."""
-        given = self.function
+        given: Any = self.function
         bare = types.FunctionType(given.__code__, {}, None, given.__defaults__, given.__closure__)
         bare.__kwdefaults__ = given.__kwdefaults__
         return inspect.Signature(list(inspect.signature(bare).parameters.values())[self.skipped :])
