@@ -11,6 +11,5 @@ def replicate(
     devices: tuple[str, ...],
     detach: bool,
     check_scripts: bool,
-    linked: bool,
     /,
 ) -> list[_Network]: ...

@@ -44,5 +44,4 @@ def replicate(
         raise TypeError(f"devices must be a sequence of devices, such as [{devices!r}]")
     names = tuple(map(name, devices))
     check_scripts = bool(torch.jit._state._enabled)
-    linked = not detach and torch.is_grad_enabled()
-    return _replicate.replicate(_replication, network, names, detach, check_scripts, linked)
+    return _replicate.replicate(_replication, network, names, detach, check_scripts)

@@ -2,13 +2,11 @@
 
 from guardkit._replication.callables import bound_modules, rebind
 from guardkit._replication.modules import classify, copy_module, read_table, wire_module
-from guardkit._replication.overrides import apply, register_parameter
 from guardkit._replication.refusal import Refusal
 from guardkit._replication.tensors import broadcast, measure, resolve_cuda_index
 
 __all__ = [
     "Refusal",
-    "apply",
     "bound_modules",
     "broadcast",
     "classify",
@@ -16,7 +14,6 @@ __all__ = [
     "measure",
     "read_table",
     "rebind",
-    "register_parameter",
     "resolve_cuda_index",
     "wire_module",
 ]

@@ -1,26 +1,42 @@
-"""Two methods of Module that take every parameter for a leaf, remade for a replica.
+"""Hooks for two methods of Module that take every parameter for a leaf.
 
 A replica lists its copies of the parameters, and those are not leaves if their gradients flow back
-to the originals. The extension then binds the functions below to it, as attributes that hide the
-methods of its class.
+to the originals. For any other tensor the wrappers only call PyTorch's methods. They are on the
+class, since a forward may hand a copy to any module, as slicing a ParameterList does.
 """
 
+import threading
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import Module, ParameterDict, ParameterList
+
+from guardkit import _hooks
+from guardkit._hooks import Function, Hook
+
+_FEATURE = "replicas"
+_lock = threading.Lock()
 
 
-def register_parameter(replica: Any, name: str, param: Any, *args: Any, **kwargs: Any) -> None:
-    """What `replica.weight = other.weight` calls, when a forward ties weights again."""
-    if not isinstance(param, Tensor) or param.is_leaf:
-        type(replica).register_parameter(replica, name, param, *args, **kwargs)
-    elif name in replica._parameters:
-        replica._parameters[name] = param
-    else:
-        vars(replica)[name] = param
+def _is_linked_copy(value: Any) -> bool:
+    return isinstance(value, Tensor) and not value.is_leaf and hasattr(value, "_is_param")
+
+
+def _registering_copies(stock: Function) -> Function:
+    """`module.weight = other.weight` calls it, as when a forward ties weights again."""
+
+    def register_parameter(self: Any, name: str, param: Any) -> None:
+        if not _is_linked_copy(param):
+            stock(self, name, param)
+        elif name in self._parameters or isinstance(self, (ParameterList, ParameterDict)):
+            self._parameters[name] = param
+        else:  # In PyTorch's replicas it is a plain attribute, which any tensor may replace.
+            vars(self)[name] = param
+
+    return register_parameter
 
 
 def _convert(copy: Tensor, convert: Callable[[Tensor], Tensor]) -> Tensor:
@@ -36,18 +52,28 @@ def _convert(copy: Tensor, convert: Callable[[Tensor], Tensor]) -> Tensor:
     return converted
 
 
-def apply(replica: Any, fn: Callable[[Tensor], Tensor], *args: Any, **kwargs: Any) -> Any:
-    """Module._apply(), which `to()`, `float()`, `cuda()` and their like call."""
-    table, attributes = replica._parameters, vars(replica)
-    copies = {
-        name: _convert(each, fn)
-        for name, each in table.items()
-        if each is not None and not each.is_leaf
-    }
-    # The class's method does the rest. For it they are plain attributes, which it leaves alone.
-    table.update(dict.fromkeys(copies))
-    attributes.update(copies)
-    try:
-        return type(replica)._apply(replica, fn, *args, **kwargs)
-    finally:
-        table.update({name: attributes.pop(name, None) for name in copies})
+def _converting_copies(stock: Function) -> Function:
+    """`to()`, `float()`, `cuda()` and their like call it."""
+
+    def apply(self: Any, fn: Callable[[Tensor], Tensor], *args: Any, **kwargs: Any) -> Any:
+        table = self._parameters
+        copies = {name: _convert(each, fn) for name, each in table.items() if _is_linked_copy(each)}
+        if not copies:
+            return stock(self, fn, *args, **kwargs)
+        table.update(dict.fromkeys(copies))  # PyTorch does the rest, and skips what is None.
+        try:
+            return stock(self, fn, *args, **kwargs)
+        finally:
+            table.update(copies)
+
+    return apply
+
+
+def accept_linked_copies() -> None:
+    with _lock:
+        if _FEATURE not in _hooks.table:
+            rows = (
+                Hook(Module, "register_parameter", "self name param", _registering_copies),
+                Hook(Module, "_apply", "self fn", _converting_copies),
+            )
+            _hooks.install(_FEATURE, rows)

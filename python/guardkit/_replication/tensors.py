@@ -16,6 +16,7 @@ from torch import Tensor, UntypedStorage
 from torch.nn.parameter import Parameter, is_lazy
 
 from guardkit._replication.gradients import link
+from guardkit._replication.overrides import accept_linked_copies
 from guardkit._replication.refusal import Refusal
 
 # The dtypes that _foreach_copy_ takes on every device.
@@ -163,6 +164,7 @@ def broadcast(
             for i, copy in zip(indices, row, strict=True):
                 copies[replica * count + i] = copy
     if any(linked) and torch.is_grad_enabled():
+        accept_linked_copies()
         chosen = linked * len(devices)
         outputs = link(list(compress(copies, chosen)), list(compress(tensors, linked)))
         for i, output in zip(compress(range(len(copies)), chosen), outputs, strict=True):

@@ -21,8 +21,6 @@
     X(FORWARD_PRE_HOOKS, "_forward_pre_hooks")          \
     X(IS_REPLICA, "_is_replica")                        \
     X(IS_PARAMETER, "_is_param")                        \
-    X(REGISTER_PARAMETER, "register_parameter")         \
-    X(APPLY, "_apply")                                  \
     X(DICT, "__dict__")                                 \
     X(MEASURE, "measure")
 
@@ -38,11 +36,6 @@ typedef struct gk_torch_host {
     PyObject *helpers;
     PyObject *kinds; /* What classify() said of each class so far. */
     PyObject *names[GK_NAME_COUNT];
-    bool linked; /* Autograd links the copies to the originals, so they are not leaves. */
-    /* The functions of guardkit._replication.overrides. */
-    PyObject *register_parameter;
-    PyObject *apply;
-    PyObject *placeholders; /* A dict with None under the names that they will have. */
 
     /* The class that was last classified and the module that was last copied, since the next is
      * often the same. The library keeps them alive. */
@@ -55,9 +48,6 @@ typedef struct gk_torch_host {
 /* What a callback returns when an exception is pending. A Refusal moves into `err`, so that the
  * library can add the path. Any other stays pending, and is what the call raises. */
 gk_status gk_torch_fail(const gk_torch_host *host, gk_error *err);
-
-extern PyTypeObject gk_weak_method_type;
-PyObject *gk_weak_method_new(PyObject *function, PyObject *module);
 
 /* Set the callbacks for modules, and those for devices and tensors. */
 void gk_torch_provide_modules(gk_module_host *callbacks, bool check_scripts);

@@ -36,28 +36,16 @@ static bool open_host(gk_torch_host *host) {
 #undef GK_ROW
     };
     host->kinds = PyDict_New();
-    bool ok =
-        host->kinds &&
-        (host->register_parameter = PyObject_GetAttrString(host->helpers, "register_parameter")) &&
-        (host->apply = PyObject_GetAttrString(host->helpers, "apply"));
+    bool ok = host->kinds != NULL;
     for (size_t i = 0; i < GK_NAME_COUNT && ok; i++) {
         host->names[i] = PyUnicode_InternFromString(texts[i]);
         ok = host->names[i] != NULL;
     }
-    if (ok) {
-        host->placeholders = host->linked
-                                 ? Py_BuildValue("{OOOO}", host->names[GK_NAME_REGISTER_PARAMETER],
-                                                 Py_None, host->names[GK_NAME_APPLY], Py_None)
-                                 : PyDict_New();
-    }
-    return host->placeholders != NULL;
+    return ok;
 }
 
 static void close_host(gk_torch_host *host) {
     Py_XDECREF(host->kinds);
-    Py_XDECREF(host->register_parameter);
-    Py_XDECREF(host->apply);
-    Py_XDECREF(host->placeholders);
     for (size_t i = 0; i < GK_NAME_COUNT; i++) {
         Py_XDECREF(host->names[i]);
     }
@@ -118,12 +106,10 @@ static PyObject *replicate(PyObject *self, PyObject *arguments) {
     PyObject *names = NULL;
     int detach = 0;
     int check_scripts = 0;
-    int linked = 0;
-    if (!PyArg_ParseTuple(arguments, "OOO!ppp", &host.helpers, &network, &PyTuple_Type, &names,
-                          &detach, &check_scripts, &linked)) {
+    if (!PyArg_ParseTuple(arguments, "OOO!pp", &host.helpers, &network, &PyTuple_Type, &names,
+                          &detach, &check_scripts)) {
         return NULL;
     }
-    host.linked = linked;
     gk_module_host callbacks = {.size = sizeof callbacks, .context = &host};
     gk_torch_provide_modules(&callbacks, check_scripts);
     gk_torch_provide_tensors(&callbacks);
@@ -148,5 +134,5 @@ static PyModuleDef definition = {
 };
 
 PyMODINIT_FUNC PyInit__replicate(void) {
-    return PyType_Ready(&gk_weak_method_type) < 0 ? NULL : PyModuleDef_Init(&definition);
+    return PyModuleDef_Init(&definition);
 }

@@ -98,7 +98,7 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
     PyObject *key = NULL;
     PyObject *attribute = NULL;
     for (Py_ssize_t at = 0; status == GK_OK && PyDict_Next(state, &at, &key, &attribute);) {
-        if (Py_TYPE(attribute)->tp_call && !Py_IS_TYPE(attribute, &gk_weak_method_type)) {
+        if (Py_TYPE(attribute)->tp_call) {
             status = list_callable(host, key, attribute, list, err);
         }
     }
@@ -108,11 +108,11 @@ static gk_status list_slots(void *context, gk_value value, gk_slot_list *list, g
 
 /* Copying */
 
-/* A copy of the module's __dict__ with room for the attributes that a replica gains. Not
+/* A copy of the module's __dict__, to which a replica adds an attribute. Not
  * PyDict_Copy() of it: that shares the class's keys, and one more key then quadruples its size. */
-static PyObject *compact_state(const gk_torch_host *host, PyObject *module) {
+static PyObject *compact_state(PyObject *module) {
     PyObject *state = PyObject_GenericGetDict(module, NULL);
-    PyObject *own = state ? PyDict_Copy(host->placeholders) : NULL;
+    PyObject *own = state ? PyDict_New() : NULL;
     if (own && PyDict_Update(own, state) < 0) {
         Py_CLEAR(own);
     }
@@ -122,7 +122,7 @@ static PyObject *compact_state(const gk_torch_host *host, PyObject *module) {
 
 static PyObject *copy_ordinary(gk_torch_host *host, PyObject *module) {
     PyObject *state =
-        module == host->last_original ? PyDict_Copy(host->last_state) : compact_state(host, module);
+        module == host->last_original ? PyDict_Copy(host->last_state) : compact_state(module);
     PyObject *copy = state ? Py_TYPE(module)->tp_alloc(Py_TYPE(module), 0) : NULL;
     /* Not PyObject_GenericSetDict(): on CPython 3.13, attribute lookups do not see that dict. */
     if (copy && PyObject_GenericSetAttr(copy, host->names[GK_NAME_DICT], state) < 0) {
@@ -181,23 +181,6 @@ static bool mark_as_parameters(const gk_torch_host *host, PyObject *table) {
     return ok;
 }
 
-/* Bind `override` to a linked replica, in place of a method. A placeholder, or the
- * override of an original that is a replica too, is replaced or removed. The user's own stays. */
-static bool override_method(PyObject *copy, PyObject *state, PyObject *name, PyObject *override,
-                            bool wanted) {
-    PyObject *present = PyDict_GetItem(state, name);
-    if (present && present != Py_None && !Py_IS_TYPE(present, &gk_weak_method_type)) {
-        return true;
-    }
-    if (!wanted) {
-        return !present || PyDict_DelItem(state, name) == 0;
-    }
-    PyObject *method = gk_weak_method_new(override, copy);
-    bool ok = method && PyDict_SetItem(state, name, method) == 0;
-    Py_XDECREF(method);
-    return ok;
-}
-
 static bool succeeded(PyObject *result) {
     Py_XDECREF(result);
     return result != NULL;
@@ -212,11 +195,7 @@ static bool install_tables(gk_torch_host *host, PyObject *copy, PyObject *state,
         ok = PyDict_SetItem(state, host->names[i], tables[i]) == 0;
     }
     if (ok && kind != KIND_SCRIPT) {
-        ok = mark_as_parameters(host, tables[GK_SLOT_PARAMETER]) &&
-             override_method(copy, state, host->names[GK_NAME_REGISTER_PARAMETER],
-                             host->register_parameter, host->linked) &&
-             override_method(copy, state, host->names[GK_NAME_APPLY], host->apply,
-                             host->linked && PyDict_GET_SIZE(tables[GK_SLOT_PARAMETER]) > 0);
+        ok = mark_as_parameters(host, tables[GK_SLOT_PARAMETER]);
     }
     if (ok && kind != KIND_ORDINARY) {
         ok = succeeded(PyObject_CallMethod(host->helpers, "wire_module", "OnOOO", copy,

@@ -1,5 +1,6 @@
 """Modules that hold more than their tables."""
 
+import copy
 import functools
 import pickle
 
@@ -178,6 +179,38 @@ def test_a_replica_takes_new_attributes_and_parameters_and_can_be_saved():
     for twin in (pickle.loads(pickle.dumps(replica)), replicate(replica, TWICE, detach=True)[1]):
         assert twin.double()[0].weight.dtype is torch.float64
         assert replica[0].weight.dtype is torch.float32
+
+
+class Slicing(nn.Module):
+    """Hands its parameters to modules that are no part of it."""
+
+    def __init__(self):
+        super().__init__()
+        self.scales = nn.ParameterList(torch.randn(4) for _ in range(3))
+        self.shifts = nn.ParameterDict({"only": torch.randn(4)})
+
+    def forward(self, x):
+        helper = nn.Module()
+        helper.scale = self.scales[0]
+        for scale in (helper.scale, *self.scales[1:].to(x.dtype).parameters()):
+            x = x * scale
+        return x + self.shifts.copy()["only"]
+
+
+def test_a_forward_that_slices_a_list_of_parameters(devices):
+    assert_stands_in(Slicing().double(), devices, floats(3, 4))
+
+
+def test_a_shallow_copy_of_a_replica_converts_itself():
+    assert copy.copy(replicate(nn.Linear(2, 2), TWICE)[1]).double().weight.dtype is torch.float64
+
+
+def test_other_modules_still_refuse_a_parameter_that_is_no_leaf():
+    network = nn.Linear(2, 2)
+    replicate(network, TWICE)
+    computed = nn.Parameter(torch.ones(2), requires_grad=False).add_(network.bias)
+    with pytest.raises(ValueError, match="non-leaf"):
+        network.bias = computed
 
 
 def decorated(function):
