@@ -7,7 +7,7 @@
 typedef struct decoder {
     gk_message *message;
     gk_runtime *runtime;
-    void *stream;
+    gk_gpu_stream stream;
     gk_storage **storages;
     size_t storage_count;
     size_t storage_capacity;
@@ -194,11 +194,11 @@ static gk_status read_item(const decoder *d, gk_reader *body) {
     return body->cut_short ? cut_short(d) : blame_bytes(d, gk_item_check(item, d->err));
 }
 
-gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
+static gk_status decode(gk_message *message, gk_gpu_stream stream, gk_error *err) {
     if (!message->received) {
         return gk_error_set(err, GK_ERR_STATE, "only a received message can be decoded");
     }
-    if (message->unmapped) {
+    if (message->lost) {
         return gk_error_set(err, GK_ERR_NO_MEMORY,
                             "the message's tensors are lost: this process has no room to map them");
     }
@@ -207,7 +207,7 @@ gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
     gk_reader records = gk_message_records(message, sizeof(gk_wire_header));
     gk_reader body;
     uint64_t tag = 0;
-    gk_status status = GK_OK;
+    gk_status status = gk_message_map(message, err);
     while (!message->decoded && status == GK_OK && gk_read_record(&records, &tag, &body)) {
         if (tag == GK_WIRE_ITEM) {
             status = read_item(&d, &body);
@@ -224,4 +224,12 @@ gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
     }
     gk_free(d.runtime, (void *)d.storages);
     return status;
+}
+
+gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err) {
+    return decode(message, (gk_gpu_stream){.handle = stream, .lasting = !stream}, err);
+}
+
+gk_status gk_message_decode_on_lasting_stream(gk_message *message, void *stream, gk_error *err) {
+    return decode(message, (gk_gpu_stream){.handle = stream, .lasting = true}, err);
 }

@@ -37,9 +37,14 @@ void gk_gpu_trim(gk_sharing *sharing, bool all);
 
 /* ---- Receiving ---- */
 
+typedef struct gk_gpu_stream {
+    void *handle;
+    bool lasting; /* It outlives the storages that are decoded with it. */
+} gk_gpu_stream;
+
 /* The storage that the record names, for use on `stream`. `counter` is NULL if it has none. */
 GK_NODISCARD gk_status gk_gpu_open(gk_sharing *sharing, const gk_wire_gpu *record, gk_slot *counter,
-                                   void *stream, gk_storage **out, gk_error *err);
+                                   gk_gpu_stream stream, gk_storage **out, gk_error *err);
 
 bool gk_gpu_is_received(const gk_storage *storage);
 

@@ -21,9 +21,10 @@ typedef struct mapping {
     int32_t device;
     gk_cuda_address base;
     gk_slot *counter; /* That of the first message, or NULL. */
-    void **streams;   /* Those that the storage was decoded with. */
+    void **streams;   /* The lasting ones that the storage was decoded with. */
     size_t stream_count;
     size_t stream_capacity;
+    bool other_streams;  /* It was decoded with one that may be gone by now. */
     pending_wait *waits; /* Oldest first. */
 } mapping;
 
@@ -45,6 +46,9 @@ static void close_mapping(void *owner) {
         /* The sender may reuse the memory once the counter goes, so work on it must be over. */
         for (size_t i = 0; i < map->stream_count; i++) {
             cuda->cuStreamSynchronize(map->streams[i]);
+        }
+        if (map->other_streams) {
+            cuda->cuCtxSynchronize();
         }
         cuda->cuIpcCloseMemHandle(map->base);
     }
@@ -138,12 +142,7 @@ static gk_status find_or_map(gk_sharing *sharing, const gk_cuda *cuda, const map
     return status;
 }
 
-/* Remember that `stream` uses the memory, and forget the waits that are over. */
-static gk_status note_stream(const gk_cuda *cuda, mapping *map, void *stream, gk_error *err) {
-    gk_sharing_lock();
-    while (map->waits && map->waits->passed && cuda->cuEventQuery(map->waits->passed) == 0) {
-        end_first_wait(cuda, map);
-    }
+static gk_status add_stream(mapping *map, void *stream, gk_error *err) {
     size_t i = 0;
     while (i < map->stream_count && map->streams[i] != stream) {
         i++;
@@ -153,6 +152,18 @@ static gk_status note_stream(const gk_cuda *cuda, mapping *map, void *stream, gk
     if (status == GK_OK && i == map->stream_count) {
         map->streams[map->stream_count++] = stream;
     }
+    return status;
+}
+
+/* Remember that `stream` uses the memory, and forget the waits that are over. */
+static gk_status note_stream(const gk_cuda *cuda, mapping *map, gk_gpu_stream stream,
+                             gk_error *err) {
+    gk_sharing_lock();
+    while (map->waits && map->waits->passed && cuda->cuEventQuery(map->waits->passed) == 0) {
+        end_first_wait(cuda, map);
+    }
+    map->other_streams |= !stream.lasting;
+    gk_status status = stream.lasting ? add_stream(map, stream.handle, err) : GK_OK;
     gk_sharing_unlock();
     return status;
 }
@@ -197,7 +208,7 @@ static gk_status wait_for_sender(const gk_cuda *cuda, mapping *map, const gk_wir
 }
 
 gk_status gk_gpu_open(gk_sharing *sharing, const gk_wire_gpu *record, gk_slot *counter,
-                      void *stream, gk_storage **out, gk_error *err) {
+                      gk_gpu_stream stream, gk_storage **out, gk_error *err) {
     static const gk_cuda_handle no_handle;
     mapping initial = {.runtime = sharing->runtime, .counter = counter};
     gk_status status = gk_gpu_index(&record->device, &initial.device, err);
@@ -217,7 +228,7 @@ gk_status gk_gpu_open(gk_sharing *sharing, const gk_wire_gpu *record, gk_slot *c
     if (status == GK_OK && gk_gpu_is_received(storage)) {
         status = note_stream(cuda, storage->owner, stream, err);
         if (status == GK_OK && record->must_wait) {
-            status = wait_for_sender(cuda, storage->owner, record, counter, stream, err);
+            status = wait_for_sender(cuda, storage->owner, record, counter, stream.handle, err);
         }
     } else if (status == GK_OK && record->must_wait) { /* A process cannot open its own event. */
         status = gk_cuda_check(cuda->cuCtxSynchronize(), "cuCtxSynchronize", err);

@@ -4,6 +4,7 @@
 #include "sharing/named.h"
 #include "sharing/shared_storage.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -65,6 +66,9 @@ void gk_message_truncate(gk_message *message, size_t start, size_t attachments, 
         gk_segment_release(last->segment);
     }
     gk_sharing_unlock();
+    while (message->deferred_count > 0) {
+        close(message->deferred[--message->deferred_count]);
+    }
     gk_written *written = NULL;
     gk_written *next = NULL;
     HASH_ITER(hh, message->written, written, next) {
@@ -97,6 +101,7 @@ void gk_message_destroy(gk_message *message) {
     gk_message_drop_items(message);
     gk_free(runtime, message->items);
     gk_free(runtime, message->descriptors);
+    gk_free(runtime, message->deferred);
     gk_free(runtime, message->attachments);
     gk_free(runtime, message->bytes);
     gk_free(runtime, message);
@@ -203,7 +208,7 @@ static gk_status open_attachment(const gk_message *message, int descriptor, gk_a
     return status;
 }
 
-gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) {
+static gk_status attach_now(gk_message *message, int descriptor, gk_error *err) {
     gk_status status = gk_message_reserve_attachment(message, err);
     if (status != GK_OK) {
         return status;
@@ -222,12 +227,50 @@ gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) 
     return status;
 }
 
+static gk_status defer(gk_message *message, int descriptor, gk_error *err) {
+    gk_status status =
+        gk_reserve(message->sharing->runtime, &message->deferred, &message->deferred_capacity,
+                   message->deferred_count + 1, sizeof *message->deferred, err);
+    if (status != GK_OK) {
+        return status;
+    }
+    int kept = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (kept < 0) {
+        return gk_error_set(err, GK_ERR_NO_MEMORY, "no room to map a segment, nor to keep it open");
+    }
+    message->deferred[message->deferred_count++] = kept;
+    return GK_OK;
+}
+
+gk_status gk_message_attach(gk_message *message, int descriptor, gk_error *err) {
+    gk_status status =
+        message->deferred_count > 0 ? GK_ERR_NO_MEMORY : attach_now(message, descriptor, err);
+    return status == GK_ERR_NO_MEMORY && message->cannot_wait ? defer(message, descriptor, err)
+                                                              : status;
+}
+
+gk_status gk_message_map(gk_message *message, gk_error *err) {
+    gk_status status = GK_OK;
+    size_t done = 0;
+    while (done < message->deferred_count &&
+           (status = attach_now(message, message->deferred[done], err)) == GK_OK) {
+        close(message->deferred[done++]);
+    }
+    if (done > 0) {
+        message->deferred_count -= done;
+        memmove(message->deferred, message->deferred + done,
+                message->deferred_count * sizeof *message->deferred);
+    }
+    return status;
+}
+
 gk_status gk_message_finish(gk_message *message, gk_error *err) {
     const gk_wire_header *header = (const void *)message->bytes;
-    if (!message->unmapped && header->descriptor_count != message->attachment_count) {
+    size_t arrived = message->attachment_count + message->deferred_count;
+    if (!message->lost && header->descriptor_count != arrived) {
         return gk_error_set(err, GK_ERR_FORMAT,
-                            "the message has %zu of its %" PRIu64 " descriptors",
-                            message->attachment_count, header->descriptor_count);
+                            "the message has %zu of its %" PRIu64 " descriptors", arrived,
+                            header->descriptor_count);
     }
     message->byte_count = header->bytes;
     gk_reader records = gk_message_records(message, sizeof *header);

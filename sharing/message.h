@@ -32,7 +32,7 @@ struct gk_message {
     bool decoded;
     gk_keeping keeping;
     bool cannot_wait; /* Part of it has left the socket, so a shortage must not refuse it. */
-    bool unmapped;    /* Memory ran out at that point, and its segments are gone. */
+    bool lost; /* Both memory and descriptors ran out at that point, and its segments are gone. */
     bool uses_gpu;
     /* The process that drops the message's references to named segments when it destroys the
      * message. Zero once that has passed to a receiver. */
@@ -50,6 +50,10 @@ struct gk_message {
     size_t attachment_capacity;
     int *descriptors; /* Room for each attachment's. */
     size_t descriptor_capacity;
+    /* The descriptors that follow the attachments, and wait for room to be mapped. */
+    int *deferred;
+    size_t deferred_count;
+    size_t deferred_capacity;
 
     gk_written *written;
     gk_item *items;

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 /* A pipe's 64 KiB hold 16,384 empty messages, which take 56 bytes each here. */
-enum { FILE_BYTES = 1 << 20, RECORDS_OFFSET = 128 };
+enum { LANE_BYTES = 1 << 20, RECORDS_OFFSET = 128 };
 
-/* The start of the file. A position counts bytes since the ring was made, and never wraps. Each
+/* The start of a lane. A position counts bytes since the ring was made, and never wraps. Each
  * record is the position at which its run starts, followed by a message. */
 typedef struct ring {
     char magic[8];
@@ -28,28 +28,36 @@ struct gk_overflow {
     int descriptor;
 };
 
-static ring *ring_of(const gk_segment *segment) {
-    return (ring *)(void *)segment->map;
+/* A lane of a mapped overflow. */
+typedef struct lane_view {
+    ring *state;
+    char *records;
+    size_t capacity;
+} lane_view;
+
+/* A file that `ulimit -f` has kept below the size of a lane is one shorter lane. */
+static size_t lanes_of(const gk_segment *segment) {
+    return MAX(1, segment->bytes / LANE_BYTES);
 }
 
-static size_t capacity_of(const gk_segment *segment) {
-    return segment->bytes - RECORDS_OFFSET;
+static lane_view view_of(const gk_segment *segment, size_t lane) {
+    char *start = segment->map + lane * LANE_BYTES;
+    return (lane_view){(ring *)(void *)start, start + RECORDS_OFFSET,
+                       MIN(segment->bytes, LANE_BYTES) - RECORDS_OFFSET};
 }
 
-static void copy_in(const gk_segment *segment, uint64_t position, const void *bytes, size_t size) {
-    char *records = segment->map + RECORDS_OFFSET;
-    size_t offset = position % capacity_of(segment);
-    size_t first = MIN(size, capacity_of(segment) - offset);
-    memcpy(records + offset, bytes, first);
-    memcpy(records, (const char *)bytes + first, size - first);
+static void copy_in(lane_view view, uint64_t position, const void *bytes, size_t size) {
+    size_t offset = position % view.capacity;
+    size_t first = MIN(size, view.capacity - offset);
+    memcpy(view.records + offset, bytes, first);
+    memcpy(view.records, (const char *)bytes + first, size - first);
 }
 
-static void copy_out(const gk_segment *segment, uint64_t position, void *bytes, size_t size) {
-    const char *records = segment->map + RECORDS_OFFSET;
-    size_t offset = position % capacity_of(segment);
-    size_t first = MIN(size, capacity_of(segment) - offset);
-    memcpy(bytes, records + offset, first);
-    memcpy((char *)bytes + first, records, size - first);
+static void copy_out(lane_view view, uint64_t position, void *bytes, size_t size) {
+    size_t offset = position % view.capacity;
+    size_t first = MIN(size, view.capacity - offset);
+    memcpy(bytes, view.records + offset, first);
+    memcpy((char *)bytes + first, view.records, size - first);
 }
 
 /* A holder that was killed may have left a run without a marker, which must not grow. */
@@ -95,8 +103,12 @@ gk_status gk_overflow_open(gk_sharing *sharing, int descriptor, gk_overflow **ou
     return GK_OK;
 }
 
-gk_status gk_overflow_create(gk_sharing *sharing, gk_overflow **out, gk_error *err) {
-    size_t bytes = MIN(FILE_BYTES, gk_largest_file());
+gk_status gk_overflow_create(gk_sharing *sharing, size_t lanes, gk_overflow **out, gk_error *err) {
+    if (lanes == 0 || lanes > GK_OVERFLOW_MAX_LANES) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "an overflow has 1 to %d lanes, not %zu",
+                            GK_OVERFLOW_MAX_LANES, lanes);
+    }
+    size_t bytes = MIN(lanes * LANE_BYTES, gk_largest_file());
     if (bytes == 0) {
         *out = NULL;
         return GK_OK;
@@ -115,10 +127,16 @@ gk_status gk_overflow_create(gk_sharing *sharing, gk_overflow **out, gk_error *e
         pthread_mutexattr_init(&attributes);
         pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
         pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-        pthread_mutex_init(&ring_of((*out)->segment)->lock, &attributes);
+        for (size_t lane = 0; lane < gk_overflow_lanes(*out); lane++) {
+            pthread_mutex_init(&view_of((*out)->segment, lane).state->lock, &attributes);
+        }
         pthread_mutexattr_destroy(&attributes);
     }
     return status;
+}
+
+size_t gk_overflow_lanes(const gk_overflow *overflow) {
+    return lanes_of(overflow->segment);
 }
 
 int gk_overflow_descriptor(const gk_overflow *overflow) {
@@ -136,30 +154,29 @@ void gk_overflow_destroy(gk_overflow *overflow) {
 
 /* ---- Sending ---- */
 
-static bool append_locked(gk_overflow *overflow, gk_message_parts message, int socket,
+static bool append_locked(gk_overflow *overflow, size_t lane, gk_message_parts message, int socket,
                           gk_send_marker_fn send_marker) {
-    const gk_segment *segment = overflow->segment;
-    ring *state = ring_of(segment);
-    size_t capacity = capacity_of(segment);
+    lane_view view = view_of(overflow->segment, lane);
+    ring *state = view.state;
     size_t size = sizeof state->run + message.byte_count;
     bool starts_run = !state->run_open;
     if (starts_run && state->read == state->written) { /* Use the same pages again. */
-        state->read = state->written = roundup(state->written, capacity);
+        state->read = state->written = roundup(state->written, view.capacity);
     }
     uint64_t position = state->written;
-    if (position - state->read + size > capacity) {
+    if (position - state->read + size > view.capacity) {
         return false;
     }
     if (starts_run) {
         state->run = position;
     }
-    copy_in(segment, position, &state->run, sizeof state->run);
-    copy_in(segment, position + sizeof state->run, message.bytes, message.byte_count);
+    copy_in(view, position, &state->run, sizeof state->run);
+    copy_in(view, position + sizeof state->run, message.bytes, message.byte_count);
     state->written += size;
     if (!starts_run) {
         return true;
     }
-    gk_wire_marker marker = {"", GK_WIRE_VERSION, position, 1};
+    gk_wire_marker marker = {"", GK_WIRE_VERSION, position, lane};
     memcpy(marker.magic, GK_WIRE_MARKER_MAGIC, sizeof marker.magic);
     /* Opened first, so that a message that follows the marker at once finds a run to end. */
     state->run_open = true;
@@ -171,39 +188,39 @@ static bool append_locked(gk_overflow *overflow, gk_message_parts message, int s
     return false;
 }
 
-bool gk_overflow_append(gk_overflow *overflow, gk_message_parts message, int socket,
+bool gk_overflow_append(gk_overflow *overflow, size_t lane, gk_message_parts message, int socket,
                         gk_send_marker_fn send_marker) {
-    ring *state = ring_of(overflow->segment);
+    ring *state = view_of(overflow->segment, lane).state;
     lock_ring(state);
-    bool appended = append_locked(overflow, message, socket, send_marker);
+    bool appended = append_locked(overflow, lane, message, socket, send_marker);
     pthread_mutex_unlock(&state->lock);
     return appended;
 }
 
-void gk_overflow_end_run(gk_overflow *overflow) {
-    ring_of(overflow->segment)->run_open = false;
+void gk_overflow_end_run(gk_overflow *overflow, size_t lane) {
+    view_of(overflow->segment, lane).state->run_open = false;
 }
 
 /* ---- Receiving ---- */
 
-static bool next_record_is_of(const gk_segment *segment, uint64_t run) {
-    const ring *state = ring_of(segment);
+static bool next_record_is_of(lane_view view, uint64_t run) {
+    const ring *state = view.state;
     uint64_t its_run = 0;
-    copy_out(segment, state->read, &its_run, sizeof its_run);
+    copy_out(view, state->read, &its_run, sizeof its_run);
     return state->read < state->written && its_run == run;
 }
 
-static gk_status take_record(const gk_segment *segment, gk_message **out, gk_error *err) {
-    ring *state = ring_of(segment);
+static gk_status take_record(gk_sharing *sharing, lane_view view, gk_message **out, gk_error *err) {
+    ring *state = view.state;
     uint64_t position = state->read + sizeof state->run;
     gk_wire_header header;
-    copy_out(segment, position, &header, sizeof header);
-    if (header.bytes > capacity_of(segment)) {
+    copy_out(view, position, &header, sizeof header);
+    if (header.bytes > view.capacity) {
         return gk_error_set(err, GK_ERR_FORMAT, "the message is larger than its overflow");
     }
-    gk_status status = gk_message_begin(segment->sharing, &header, out, err);
+    gk_status status = gk_message_begin(sharing, &header, out, err);
     if (status == GK_OK) {
-        copy_out(segment, position, (*out)->bytes, header.bytes);
+        copy_out(view, position, (*out)->bytes, header.bytes);
         state->read = position + header.bytes;
     }
     return status;
@@ -218,19 +235,24 @@ gk_status gk_overflow_take(gk_sharing *sharing, const gk_wire_marker *marker, in
     if (status != GK_OK) {
         return status;
     }
-    ring *state = ring_of(segment);
+    if (marker->lane >= lanes_of(segment)) {
+        release_segment(segment);
+        return gk_error_set(err, GK_ERR_FORMAT, "the marker names a lane that its overflow lacks");
+    }
+    lane_view view = view_of(segment, marker->lane);
+    ring *state = view.state;
     lock_ring(state);
     state->read = MAX(state->read, marker->run); /* Skips a run that never got its marker. */
-    if (next_record_is_of(segment, marker->run)) {
-        status = take_record(segment, out, err);
+    if (next_record_is_of(view, marker->run)) {
+        status = take_record(sharing, view, out, err);
     }
-    *run_ended = !next_record_is_of(segment, marker->run);
+    *run_ended = !next_record_is_of(view, marker->run);
     if (*run_ended && state->run == marker->run) {
         state->run_open = false;
     }
     pthread_mutex_unlock(&state->lock);
 
-    /* The ring stays mapped for the rest of the run. */
+    /* The file stays mapped for the rest of the run. */
     gk_sharing_lock();
     gk_segment_release(sharing->overflow_in_use);
     sharing->overflow_in_use = *run_ended ? NULL : segment;

@@ -230,7 +230,7 @@ static gk_status consume(const gk_transfer *t, const incoming *in, gk_status att
     }
     if (attached == GK_ERR_NO_MEMORY) {
         gk_message_truncate(message, sizeof in->header, 0, 0);
-        message->unmapped = true;
+        message->lost = true;
     } else if (attached != GK_OK) {
         return attached;
     }

@@ -146,44 +146,53 @@ gk_status gk_message_try_send(gk_message *message, int socket, bool *sent, gk_er
 
 /* ---- With an overflow ---- */
 
+static gk_status check_lane(const gk_overflow *overflow, size_t lane, gk_error *err) {
+    if (overflow && lane >= gk_overflow_lanes(overflow)) {
+        return gk_error_set(err, GK_ERR_ARGUMENT, "the overflow has no lane %zu", lane);
+    }
+    return GK_OK;
+}
+
 static bool send_marker(int socket, gk_message_parts marker) {
     return send_once(socket, marker, MSG_DONTWAIT) > 0;
 }
 
 /* A socket whose receiver has left is empty, so that error is always met by a plain send. */
-static bool try_overflow(gk_overflow *overflow, gk_message *message, int socket) {
+static bool try_overflow(gk_overflow *overflow, size_t lane, gk_message *message, int socket) {
     gk_message_parts all;
     bool sent =
         overflow && message->attachment_count == 0 && message->byte_count <= SMALL_MESSAGE_BYTES &&
         unread_charge(socket) >= CROWDED_BYTES && gk_message_gather(message, &all, NULL) == GK_OK &&
-        gk_overflow_append(overflow, all, socket, send_marker);
+        gk_overflow_append(overflow, lane, all, socket, send_marker);
     if (sent) {
         message->claimant = 0;
     }
     return sent;
 }
 
-gk_status gk_overflow_send(gk_overflow *overflow, gk_message *message, int socket,
+gk_status gk_overflow_send(gk_overflow *overflow, size_t lane, gk_message *message, int socket,
                            gk_resume_fn resume, void *context, gk_error *err) {
-    if (try_overflow(overflow, message, socket)) {
-        return GK_OK;
+    gk_status status = check_lane(overflow, lane, err);
+    if (status != GK_OK || try_overflow(overflow, lane, message, socket)) {
+        return status;
     }
-    gk_status status = gk_message_send(message, socket, resume, context, err);
+    status = gk_message_send(message, socket, resume, context, err);
     if (overflow) {
-        gk_overflow_end_run(overflow);
+        gk_overflow_end_run(overflow, lane);
     }
     return status;
 }
 
-gk_status gk_overflow_try_send(gk_overflow *overflow, gk_message *message, int socket, bool *sent,
-                               gk_error *err) {
-    *sent = try_overflow(overflow, message, socket);
-    if (*sent) {
-        return GK_OK;
+gk_status gk_overflow_try_send(gk_overflow *overflow, size_t lane, gk_message *message, int socket,
+                               bool *sent, gk_error *err) {
+    gk_status status = check_lane(overflow, lane, err);
+    *sent = status == GK_OK && try_overflow(overflow, lane, message, socket);
+    if (status != GK_OK || *sent) {
+        return status;
     }
-    gk_status status = gk_message_try_send(message, socket, sent, err);
+    status = gk_message_try_send(message, socket, sent, err);
     if (overflow && *sent) {
-        gk_overflow_end_run(overflow);
+        gk_overflow_end_run(overflow, lane);
     }
     return status;
 }

@@ -22,8 +22,8 @@ typedef struct gk_wire_header {
 typedef struct gk_wire_marker {
     char magic[8];
     uint64_t version;
-    uint64_t run; /* The position of the first message in the overflow. */
-    uint64_t descriptor_count;
+    uint64_t run;  /* The position of the first message in its ring. */
+    uint64_t lane; /* Which of the overflow's rings that is. */
 } gk_wire_marker;
 _Static_assert(sizeof(gk_wire_marker) == sizeof(gk_wire_header), "one peek reads either");
 

@@ -95,9 +95,15 @@ GK_API const void *gk_message_payload(const gk_message *message, size_t *size);
  * work on those on a GPU. Malformed items give GK_ERR_FORMAT. A call that failed may be repeated,
  * and after one that succeeded more do nothing.
  *
- * Releasing a received GPU storage waits for each stream that it was decoded with, so those must
- * outlive it. Finish its work on other streams first: the sender may then use the memory again. */
+ * The sender may use a GPU storage's memory again once the receiver has released it, so releasing
+ * waits. After a NULL `stream` it waits for that default stream alone: finish the storage's work on
+ * others first. Any other stream may have been destroyed by then, so it waits for the whole GPU. */
 GK_API GK_NODISCARD gk_status gk_message_decode(gk_message *message, void *stream, gk_error *err);
+
+/* The same, for a stream that will outlive the message's storages. Releasing them waits only for
+ * the streams that they were decoded with. */
+GK_API GK_NODISCARD gk_status gk_message_decode_on_lasting_stream(gk_message *message, void *stream,
+                                                                  gk_error *err);
 
 /* The decoded items, in the order of adding, or NULL past the last. They are borrowed from the
  * message: retain the tensors and storages that you keep. */
@@ -119,20 +125,31 @@ GK_API GK_NODISCARD gk_status gk_message_try_send(gk_message *message, int socke
 
 /* A message that cannot be taken for lack of descriptors or memory stays in the socket. One whose
  * descriptors are not all in the socket at once is taken piece by piece. Descriptors cannot run out
- * then. If memory does, the message arrives with its payload, and gk_message_decode() fails. */
+ * then. If memory does, the message arrives and keeps the descriptors that it could not map. Only
+ * if those run out as well are its items lost, and gk_message_decode() fails for good. */
 GK_API GK_NODISCARD gk_status gk_message_receive(gk_sharing *sharing, int socket,
                                                  gk_resume_fn resume, void *context,
                                                  gk_message **out, gk_error *err);
 
-/* More room for one direction of a socket, which by itself holds only a few hundred unread
+/* Map what gk_message_receive() had no room for, as gk_message_decode() does first. After
+ * GK_ERR_NO_MEMORY, either call may be repeated once there is room. */
+GK_API GK_NODISCARD gk_status gk_message_map(gk_message *message, gk_error *err);
+
+/* More room for sockets, each of which by itself holds only a few hundred unread
  * messages, however small. Small messages without descriptors wait in an overflow when the socket
  * is crowded. gk_message_receive() takes them in their turn, and poll() on the socket counts them.
- * All the senders into that direction use the same overflow. Any thread may use it. */
+ *
+ * An overflow costs one descriptor, and has lanes of 1 MiB. A lane serves one direction of one
+ * socket for good, and all the senders into it use that lane. Any thread may use an overflow. */
 typedef struct gk_overflow gk_overflow;
 
-/* `*out` is NULL if `ulimit -f` leaves no room for one. Destroy it before `sharing`. */
-GK_API GK_NODISCARD gk_status gk_overflow_create(gk_sharing *sharing, gk_overflow **out,
-                                                 gk_error *err);
+enum { GK_OVERFLOW_MAX_LANES = 64 };
+
+/* Under `ulimit -f` it may have fewer lanes, and `*out` is NULL if there is no room for any.
+ * Destroy it before `sharing`. */
+GK_API GK_NODISCARD gk_status gk_overflow_create(gk_sharing *sharing, size_t lanes,
+                                                 gk_overflow **out, gk_error *err);
+GK_API size_t gk_overflow_lanes(const gk_overflow *overflow);
 GK_API void gk_overflow_destroy(gk_overflow *overflow);
 
 /* Pass an overflow to another sender. The first call lends a descriptor. The second takes one over,
@@ -142,11 +159,12 @@ GK_API GK_NODISCARD gk_status gk_overflow_open(gk_sharing *sharing, int descript
                                                gk_overflow **out, gk_error *err);
 
 /* gk_message_send() and gk_message_try_send(), with an overflow, which may be NULL. */
-GK_API GK_NODISCARD gk_status gk_overflow_send(gk_overflow *overflow, gk_message *message,
-                                               int socket, gk_resume_fn resume, void *context,
-                                               gk_error *err);
-GK_API GK_NODISCARD gk_status gk_overflow_try_send(gk_overflow *overflow, gk_message *message,
-                                                   int socket, bool *sent, gk_error *err);
+GK_API GK_NODISCARD gk_status gk_overflow_send(gk_overflow *overflow, size_t lane,
+                                               gk_message *message, int socket, gk_resume_fn resume,
+                                               void *context, gk_error *err);
+GK_API GK_NODISCARD gk_status gk_overflow_try_send(gk_overflow *overflow, size_t lane,
+                                                   gk_message *message, int socket, bool *sent,
+                                                   gk_error *err);
 
 /* A message as another transport carries it. */
 typedef struct gk_message_parts {

@@ -59,10 +59,15 @@ class Storage:
 @final
 class Overflow:
     @property
+    def lanes(self) -> int: ...
+    @property
     def descriptor(self) -> int: ...
 
-def open_overflow(descriptor: int = -1, /) -> Overflow | None:
-    """Takes over the descriptor. Without one it makes a new overflow, if files may be so large."""
+def create_overflow(lanes: int, /) -> Overflow | None:
+    """Under `ulimit -f` it may have fewer lanes, or be None."""
+
+def open_overflow(descriptor: int, /) -> Overflow:
+    """Takes over the descriptor."""
 
 @final
 class Message:
@@ -73,11 +78,14 @@ class Message:
 
     def set_payload(self, payload: ReadableBuffer, /) -> None: ...
     def payload(self) -> bytes: ...
+    def map(self) -> None:
+        """Raises MemoryError for as long as there is no room for its memory."""
+
     def decode(self) -> list[Item]:
         """The default stream of each GPU waits for the sender's work."""
 
-    def send(self, socket: int, overflow: Overflow | None = None, /) -> None: ...
-    def try_send(self, socket: int, overflow: Overflow | None = None, /) -> bool: ...
+    def send(self, socket: int, overflow: Overflow | None = None, lane: int = 0, /) -> None: ...
+    def try_send(self, socket: int, overflow: Overflow | None = None, lane: int = 0, /) -> bool: ...
     def export(self) -> tuple[bytes, list[int]]: ...
 
 def create_message(strategy: int, /) -> Message: ...

@@ -73,11 +73,12 @@ static inline void run_pair(void (*send)(void), void (*receive)(void)) {
     }
 }
 
-static inline gk_message *next_message_on(void *stream) {
+static inline gk_message *next_message_by(gk_status (*decode)(gk_message *, void *, gk_error *),
+                                          void *stream) {
     gk_error err = GK_ERROR_INIT;
     gk_message *message = NULL;
     if (gk_message_receive(receiver, ends[1], NULL, NULL, &message, &err) != GK_OK ||
-        gk_message_decode(message, stream, &err) != GK_OK) {
+        decode(message, stream, &err) != GK_OK) {
         (void)fprintf(stderr, "the receiver failed: %s\n", err.message);
         _exit(1);
     }
@@ -85,7 +86,7 @@ static inline gk_message *next_message_on(void *stream) {
 }
 
 static inline gk_message *next_message(void) {
-    return next_message_on(NULL);
+    return next_message_by(gk_message_decode, NULL);
 }
 
 static inline gk_tensor *part(const gk_message *message) {

@@ -18,7 +18,7 @@ static void post_behind_work(gk_tensor *tensor) {
 }
 
 static gk_tensor *next_tensor(uintptr_t on) {
-    gk_message *message = next_message_on(stream(on));
+    gk_message *message = next_message_by(gk_message_decode_on_lasting_stream, stream(on));
     gk_tensor *tensor = gk_tensor_retain(part(message));
     gk_message_destroy(message);
     return tensor;
@@ -76,6 +76,23 @@ static void drop_after_work_on_two_streams(void) {
 
 Test(gpu_bookkeeping, dropping_a_storage_waits_only_for_the_streams_that_received_it) {
     run_pair(send_same_twice, drop_after_work_on_two_streams);
+}
+
+static void drop_after_the_stream_is_gone(void) {
+    gk_message *message = next_message();
+    int context_waits = books->context_waits;
+    gk_message_destroy(message);
+    EXPECT(books->stream_waits[0] == 1 && books->context_waits == context_waits);
+
+    message = next_message_by(gk_message_decode, stream(RECEIVING));
+    books->queued[RECEIVING]++; /* Destroying a stream does not wait for its work. */
+    gk_message_destroy(message);
+    EXPECT(books->stream_waits[RECEIVING] == 0 && cuda->cuStreamQuery(stream(RECEIVING)) == 0);
+    reply();
+}
+
+Test(gpu_bookkeeping, a_stream_that_may_be_gone_is_waited_for_without_its_handle) {
+    run_pair(send_same_twice, drop_after_the_stream_is_gone);
 }
 
 static void send_again_behind_work(void) {

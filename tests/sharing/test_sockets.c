@@ -8,11 +8,13 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+enum { LANE = 1 };
+
 static gk_overflow *overflow;
 
 static void open_with_overflow(void) {
     open_channel();
-    ASSERT_OK(gk_overflow_create(sender, &overflow, NULL));
+    ASSERT_OK(gk_overflow_create(sender, 2, &overflow, NULL));
 }
 
 static void close_with_overflow(void) {
@@ -33,7 +35,7 @@ static gk_message *numbered(uint64_t number, size_t words) {
 
 static bool try_post(gk_message *message) {
     bool sent = false;
-    ASSERT_OK(gk_overflow_try_send(overflow, message, ends[0], &sent, NULL));
+    ASSERT_OK(gk_overflow_try_send(overflow, LANE, message, ends[0], &sent, NULL));
     gk_message_destroy(message);
     return sent;
 }
@@ -98,7 +100,17 @@ Test(sockets, a_sender_learns_that_the_receiver_left_though_it_was_overflowing) 
     crowd();
     cr_assert_eq(dup2(ends[0], ends[1]), ends[1]); /* Closes the reading end. */
     gk_message *message = numbered(0, 1);
-    cr_assert_eq(gk_overflow_send(overflow, message, ends[0], NULL, NULL, NULL), GK_ERR_STATE);
+    cr_assert_eq(gk_overflow_send(overflow, LANE, message, ends[0], NULL, NULL, NULL),
+                 GK_ERR_STATE);
+    gk_message_destroy(message);
+}
+
+Test(sockets, a_lane_that_the_overflow_lacks_is_refused) {
+    gk_message *message = numbered(0, 1);
+    cr_assert_eq(
+        gk_overflow_send(overflow, gk_overflow_lanes(overflow), message, ends[0], NULL, NULL, NULL),
+        GK_ERR_ARGUMENT);
+    cr_assert_not(readable(ends[1]));
     gk_message_destroy(message);
 }
 
@@ -128,7 +140,7 @@ Test(sockets, senders_without_a_lock_keep_their_own_order_and_may_be_killed) {
         for (uint64_t i = 0; children[who] == 0; i++) {
             gk_message *message = numbered(i * SENDERS + who, i % 50 ? 1 : 600);
             if ((who > 0 && i == EACH) ||
-                gk_overflow_send(overflow, message, ends[0], NULL, NULL, NULL) != GK_OK) {
+                gk_overflow_send(overflow, LANE, message, ends[0], NULL, NULL, NULL) != GK_OK) {
                 _exit(0);
             }
             gk_message_destroy(message);

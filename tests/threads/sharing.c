@@ -1,4 +1,5 @@
-/* Threads send one storage and fresh ones through one gk_sharing, while another forks. */
+/* Threads send one storage and fresh ones through one gk_sharing, and numbers through the lanes of
+ * one overflow, while another forks. */
 #include <guardkit/message.h>
 
 #include <assert.h>
@@ -7,11 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { THREADS = 3, ROUNDS = 400, FORKS = 10 };
+enum { THREADS = 3, ROUNDS = 400, FORKS = 10, NUMBERS = 2000 };
 
 static gk_sharing *sender;
 static gk_sharing *receiver;
 static gk_storage *common;
+static gk_overflow *overflow;
 
 static gk_storage *shared_number(int number) {
     gk_storage *storage = NULL;
@@ -34,7 +36,22 @@ static void carry(gk_storage *storage, const int *ends) {
     gk_message_destroy(message);
 }
 
-static void *work(void *unused) {
+static void crowd(size_t lane, const int *ends) {
+    gk_message *message = NULL;
+    for (int i = 0; i < NUMBERS; i++) {
+        assert(gk_message_create(sender, GK_SHARE_POOLED, &message, NULL) == GK_OK);
+        assert(gk_message_set_payload(message, &i, sizeof i, NULL) == GK_OK);
+        assert(gk_overflow_send(overflow, lane, message, ends[0], NULL, NULL, NULL) == GK_OK);
+        gk_message_destroy(message);
+    }
+    for (int i = 0; i < NUMBERS; i++) {
+        assert(gk_message_receive(receiver, ends[1], NULL, NULL, &message, NULL) == GK_OK);
+        assert(*(const int *)gk_message_payload(message, &(size_t){0}) == i);
+        gk_message_destroy(message);
+    }
+}
+
+static void *work(void *lane) {
     int ends[2];
     assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     for (int round = 1; round <= ROUNDS; round++) {
@@ -43,7 +60,8 @@ static void *work(void *unused) {
         carry(common, ends);
         gk_storage_release(fresh);
     }
-    return unused;
+    crowd((uintptr_t)lane, ends);
+    return NULL;
 }
 
 int main(void) {
@@ -52,9 +70,10 @@ int main(void) {
     assert(gk_sharing_create(runtime, &sender, NULL) == GK_OK);
     assert(gk_sharing_create(runtime, &receiver, NULL) == GK_OK);
     common = shared_number(-1);
+    assert(gk_overflow_create(sender, THREADS, &overflow, NULL) == GK_OK);
     pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++) {
-        assert(pthread_create(&threads[i], NULL, work, NULL) == 0);
+    for (uintptr_t i = 0; i < THREADS; i++) {
+        assert(pthread_create(&threads[i], NULL, work, (void *)i) == 0);
     }
     for (int i = 0; i < FORKS; i++) {
         pid_t child = fork();
@@ -68,6 +87,7 @@ int main(void) {
     for (int i = 0; i < THREADS; i++) {
         pthread_join(threads[i], NULL);
     }
+    gk_overflow_destroy(overflow);
     gk_storage_release(common);
     gk_sharing_destroy(sender);
     gk_sharing_destroy(receiver);

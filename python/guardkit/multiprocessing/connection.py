@@ -11,7 +11,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from guardkit import _sharing
-from guardkit.multiprocessing import _pickling, _strategy
+from guardkit.multiprocessing import _overflow, _pickling, _strategy
 
 __all__ = ["Connection", "Pipe", "wait"]
 
@@ -22,21 +22,28 @@ _stock: Any = connection
 class Connection(_stock.Connection):  # type: ignore[misc]
     """The standard library's Connection, over a Unix socket that carries guardkit's messages."""
 
-    _overflow: _sharing.Overflow | None = None
+    _lane: _overflow.Lane | None = None
+    # A message that had to leave the socket before there was room to map it, and who took it.
+    _unmapped: tuple[_sharing.Message, int] | None = None
 
     def send(self, obj: object) -> None:
         self._check_closed()
         self._check_writable()
-        _pickling.dumps(obj).send(self._handle, self._overflow)
+        self._send_message(_pickling.dumps(obj))
 
     def recv(self) -> Any:
         return _pickling.loads(self._receive_message())
 
+    def _destination(self) -> tuple[int, _sharing.Overflow | None, int]:
+        if (lane := self._lane) is None:
+            return self.fileno(), None, 0
+        return self.fileno(), lane.overflow.native, lane.number
+
     def _send_message(self, message: _sharing.Message) -> None:
-        message.send(self.fileno(), self._overflow)
+        message.send(*self._destination())
 
     def _try_send_message(self, message: _sharing.Message) -> bool:
-        return message.try_send(self.fileno(), self._overflow)
+        return message.try_send(*self._destination())
 
     def _receive_message(self) -> _sharing.Message:
         self._check_closed()
@@ -45,12 +52,22 @@ class Connection(_stock.Connection):  # type: ignore[misc]
             # Decoding a named segment takes a descriptor. If there is none, fail now, while the
             # message is still in the socket.
             os.close(os.dup(self._handle))
-        return _sharing.receive_message(self._handle)
+        message = self._take_unmapped() or _sharing.receive_message(self._handle)
+        try:
+            message.map()
+        except MemoryError:
+            self._unmapped = message, os.getpid()
+            raise
+        return message
+
+    def _take_unmapped(self) -> _sharing.Message | None:
+        unmapped, self._unmapped = self._unmapped, None
+        return unmapped[0] if unmapped and unmapped[1] == os.getpid() else None
 
     def _send_bytes(self, buf: memoryview) -> None:
         message = _sharing.create_message(_strategy.code)
         message.set_payload(buf)
-        message.send(self._handle, self._overflow)
+        self._send_message(message)
 
     def _recv_bytes(self, maxsize: int | None = None) -> io.BytesIO | None:
         payload = self._receive_message().payload()
@@ -61,22 +78,25 @@ class Connection(_stock.Connection):  # type: ignore[misc]
         return file
 
     def _poll(self, timeout: float | None) -> bool:
+        if self._unmapped and self._unmapped[1] == os.getpid():
+            return True
         poller = select.poll()
         poller.register(self._handle, select.POLLIN)
         return bool(poller.poll(None if timeout is None else max(timeout, 0) * 1000))
 
     def _close(self) -> None:
-        self._overflow = None
+        self._lane = self._unmapped = None
         super()._close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        overflow = self._overflow and reduction.DupFd(self._overflow.descriptor)
-        return _rebuild, (reduction.DupFd(self.fileno()), self.readable, self.writable, overflow)
+        return _rebuild, (reduction.DupFd(self.fileno()), self.readable, self.writable, self._lane)
 
 
-def _rebuild(handle: Any, readable: bool, writable: bool, overflow: Any = None) -> Connection:
+def _rebuild(
+    handle: Any, readable: bool, writable: bool, lane: _overflow.Lane | None = None
+) -> Connection:
     end = Connection(handle.detach(), readable, writable)
-    end._overflow = overflow and _sharing.open_overflow(overflow.detach())
+    end._lane = lane
     return end
 
 
@@ -86,7 +106,7 @@ def Pipe(duplex: bool = True) -> tuple[Connection, Connection]:
     It holds at least as many unread messages as the standard library's. That is a socket too if it
     is duplex, and otherwise a pipe, which holds far more small ones: hence the overflow.
     """
-    overflow = None if duplex else _sharing.open_overflow()
+    lane = None if duplex else _overflow.new_lane()
     sockets = socket.socketpair()
     for each in sockets:
         each.setblocking(True)
@@ -95,5 +115,5 @@ def Pipe(duplex: bool = True) -> tuple[Connection, Connection]:
         each.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, size)
     first = Connection(sockets[0].detach(), writable=duplex)
     second = Connection(sockets[1].detach(), readable=duplex)
-    second._overflow = overflow
+    second._lane = lane
     return first, second

@@ -34,7 +34,12 @@ def _raise(error: Exception) -> NoReturn:
 
 class _Tasks(queues.SimpleQueue):
     def get(self) -> Any:
-        message = self._take()
+        try:
+            message = self._take()
+        except MemoryError:
+            # No other worker could get a task that has left the socket, so its job fails below.
+            if (message := self._reader._take_unmapped()) is None:
+                raise
         try:
             return _pickling.loads(message)
         except Exception as error:

@@ -183,6 +183,11 @@ static PyObject *new_item(const gk_item *item) {
     return parts ? Py_BuildValue("iINN", item->kind, item->flags, parts, new_detail(item)) : NULL;
 }
 
+static PyObject *map(PyObject *self, PyObject *Py_UNUSED(args)) {
+    gk_error err = GK_ERROR_INIT;
+    return gk_message_map(message_of(self), &err) == GK_OK ? Py_NewRef(Py_None) : gk_py_raise(&err);
+}
+
 static PyObject *decode(PyObject *self, PyObject *Py_UNUSED(args)) {
     gk_error err = GK_ERROR_INIT;
     PyThreadState *thread = gk_py_release_gil_if(gk_message_uses_gpu(message_of(self)));
@@ -211,13 +216,14 @@ static bool run_signal_handlers(void *thread) {
 static PyObject *send_message(PyObject *self, PyObject *args) {
     int socket = -1;
     gk_overflow *overflow = NULL;
-    if (!PyArg_ParseTuple(args, "i|O&", &socket, gk_py_overflow_read, &overflow)) {
+    Py_ssize_t lane = 0;
+    if (!PyArg_ParseTuple(args, "i|O&n", &socket, gk_py_overflow_read, &overflow, &lane)) {
         return NULL;
     }
     gk_error err = GK_ERROR_INIT;
     PyThreadState *thread = PyEval_SaveThread();
-    gk_status status =
-        gk_overflow_send(overflow, message_of(self), socket, run_signal_handlers, thread, &err);
+    gk_status status = gk_overflow_send(overflow, (size_t)lane, message_of(self), socket,
+                                        run_signal_handlers, thread, &err);
     PyEval_RestoreThread(thread);
     return status == GK_OK ? Py_NewRef(Py_None) : gk_py_raise(&err);
 }
@@ -225,10 +231,12 @@ static PyObject *send_message(PyObject *self, PyObject *args) {
 static PyObject *try_send(PyObject *self, PyObject *args) {
     int socket = -1;
     gk_overflow *overflow = NULL;
+    Py_ssize_t lane = 0;
     gk_error err = GK_ERROR_INIT;
     bool sent = false;
-    if (!PyArg_ParseTuple(args, "i|O&", &socket, gk_py_overflow_read, &overflow) ||
-        gk_overflow_try_send(overflow, message_of(self), socket, &sent, &err) != GK_OK) {
+    if (!PyArg_ParseTuple(args, "i|O&n", &socket, gk_py_overflow_read, &overflow, &lane) ||
+        gk_overflow_try_send(overflow, (size_t)lane, message_of(self), socket, &sent, &err) !=
+            GK_OK) {
         return gk_py_raise(&err);
     }
     return PyBool_FromLong(sent);
@@ -287,6 +295,7 @@ PyTypeObject gk_py_message_type = {
     .tp_methods = (PyMethodDef[]){{"add", add, METH_VARARGS, NULL},
                                   {"set_payload", set_payload, METH_O, NULL},
                                   {"payload", payload, METH_NOARGS, NULL},
+                                  {"map", map, METH_NOARGS, NULL},
                                   {"decode", decode, METH_NOARGS, NULL},
                                   {"send", send_message, METH_VARARGS, NULL},
                                   {"try_send", try_send, METH_VARARGS, NULL},

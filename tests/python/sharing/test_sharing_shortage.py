@@ -121,6 +121,34 @@ def test_more_descriptors_than_the_socket_holds_arrive():
         assert receive(here) == list(range(300))
 
 
+def in_large_segments():
+    return [torch.full((MIB,), i, dtype=torch.uint8).share_memory_() for i in range(200)]
+
+
+@isolated
+def test_they_wait_for_a_receiver_that_has_no_room_to_map_them():
+    queue = FORK.SimpleQueue()
+    shrink_buffer(queue._writer)
+    with running(lambda: (queue.put(in_large_segments()), queue.put("next"))):
+        limits = leave_address_space(150 * MIB)
+        for _ in range(2):
+            with pytest.raises(MemoryError):
+                queue.get()
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+    assert queue._reader._unmapped and not queue.empty()
+    assert [int(each[-1]) for each in queue.get()] == list(range(200))
+    assert queue.get() == "next" and queue.empty()
+
+
+@isolated
+def test_a_job_fails_if_its_worker_has_no_room_to_map_them():
+    with FORK.Pool(1, leave_address_space, (150 * MIB,)) as pool:
+        shrink_buffer(pool._inqueue._writer)
+        with pytest.raises(MemoryError):
+            pool.apply_async(len, (in_large_segments(),)).get(PATIENCE)
+        assert pool.apply_async(len, ("next",)).get(PATIENCE) == 4
+
+
 @isolated
 def test_they_arrive_too_where_there_is_no_descriptor_for_each():
     limit_descriptors(1024)
@@ -177,3 +205,36 @@ def test_a_pool_fails_a_job_whose_task_or_result_cannot_be_rebuilt():
             with pytest.raises(ValueError, match="no number"):
                 pool.map_async(function, items, chunksize=1).get(PATIENCE)
         assert pool.apply_async(abs, (-1,)).get(PATIENCE) == 1
+
+
+@pytest.mark.parametrize("kind", ["Queue", "SimpleQueue"])
+@isolated
+def test_a_queue_costs_hardly_more_descriptors_than_pytorchs(kind):
+    before = len(os.listdir("/proc/self/fd"))
+    queues = [getattr(FORK, kind)() for _ in range(500)]
+    assert len(os.listdir("/proc/self/fd")) <= before + 2 * len(queues) + 13
+
+
+def fill(queues):
+    for i in range(700):
+        for number, queue in enumerate(queues):
+            queue.put((number, i))
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver"])
+@isolated
+def test_queues_that_share_an_overflow_keep_their_messages_apart(method):
+    """A fork server passes at most 256 descriptors to a process."""
+    context = mp.get_context(method)
+    queues = [context.SimpleQueue() for _ in range(110)]
+    with running(fill_the_last, queues, context=context):
+        own = [context.SimpleQueue() for _ in range(3)]
+        fill(own)
+    for group in (queues[-3:], own):
+        for number, queue in enumerate(group):
+            assert [queue.get() for _ in range(700)] == [(number, i) for i in range(700)]
+
+
+def fill_the_last(queues):
+    fill([FORK.SimpleQueue()])  # Must not take the lane that its parent gives out next.
+    fill(queues[-3:])
