@@ -29,6 +29,7 @@ class Bindings:
     """Sets the state that fullgraph=True keeps during a call, and returns the one before."""
     inside_fullgraph: object
     outside_fullgraph: object
+    generation_tracker: object
     wrapper_code: types.CodeType
     function_cell: int
     """In the closure of a wrapper: the callable that was compiled."""
@@ -46,7 +47,6 @@ class Bindings:
     """Whether under fullgraph=True it is an error for the rewritten code to call Python code."""
     get_callback: Function = native.get_eval_frame_callback
     set_callback: Function = native.set_eval_frame
-    generation_tracker: type = GenerationTracker
     optimized_module: type = eval_frame.OptimizedModule
     tensor: type = torch.Tensor
     tensor_size: object = vars(torch._C.TensorBase)["size"]
@@ -76,6 +76,7 @@ def _bindings() -> Bindings:
     call_impl = gates.module_function("_call_impl")
     return Bindings(
         *_fullgraph_state(),
+        generation_tracker=GenerationTracker,
         wrapper_code=code,
         function_cell=code.co_freevars.index("fn"),
         callback_cell=code.co_freevars.index("callback"),

@@ -79,16 +79,26 @@ static PyObject *call_in_contexts(const gkpy_call *call, PyObject *body, Py_ssiz
     return result;
 }
 
-/* CUDA graph trees take a new generation for a new step, and reuse the last outputs' memory. */
+/* CUDA graph trees take a new generation for a new step, and reuse the last outputs' memory.
+ * The tracker is a class before PyTorch 2.16, whose dict is quicker to use, and then an object. */
 static int begin_generation(void) {
-    PyTypeObject *tracker = (PyTypeObject *)gkpy_direct.generation_tracker;
-    PyObject *last = PyDict_GetItem(tracker->tp_dict, gkpy_direct.name.generation);
-    long long generation = last ? PyLong_AsLongLong(last) : 0;
+    PyObject *tracker = gkpy_direct.generation_tracker;
+    PyObject *name = gkpy_direct.name.generation;
+    PyObject *dict = PyType_Check(tracker) ? ((PyTypeObject *)tracker)->tp_dict : NULL;
+    PyObject *last =
+        dict ? Py_XNewRef(PyDict_GetItem(dict, name)) : PyObject_GetAttr(tracker, name);
+    long long generation = last ? PyLong_AsLongLong(last) : -1;
+    Py_XDECREF(last);
     PyObject *next =
         generation == -1 && PyErr_Occurred() ? NULL : PyLong_FromLongLong(generation + 1);
-    PyType_Modified(tracker);
-    int status = next ? PyDict_SetItem(tracker->tp_dict, gkpy_direct.name.generation, next) : -1;
-    Py_XDECREF(next);
+    if (!next) {
+        return -1;
+    }
+    if (dict) {
+        PyType_Modified((PyTypeObject *)tracker);
+    }
+    int status = dict ? PyDict_SetItem(dict, name, next) : PyObject_SetAttr(tracker, name, next);
+    Py_DECREF(next);
     return status;
 }
 
