@@ -25,6 +25,8 @@ _FORWARD = "aot_module_simplified.<locals>.forward"
 _SERIALIZABLE_CALL = "SerializableCompiledFunction.__call__"
 _RUNTIME_WRAPPER = "_create_runtime_wrapper.<locals>.runtime_wrapper"
 _INDUCTOR_CALL = "CompiledFxGraph.__call__"
+_TOKENS = "EffectTokensWrapper.post_compile.<locals>.inner_fn"
+_RNG = "FunctionalizedRngRuntimeWrapper.post_compile.<locals>.wrapper"
 
 # They write the code of a runtime wrapper, in the versions that have them.
 _GENERATORS = (
@@ -157,6 +159,20 @@ def _skip_runtime_wrapper(way: Exit) -> bool:
     return True
 
 
+def _skip_idle(way: Exit) -> bool:
+    """PyTorch 2.11 adds the wrappers for effect tokens and for seeds to graphs that have none."""
+    if versions.is_function(way.target, _TOKENS):
+        is_idle = not versions.cell(way.target, "num_tokens").cell_contents
+    elif versions.is_function(way.target, _RNG):
+        facts = versions.cell(way.target, "runtime_metadata").cell_contents
+        is_idle = not facts.is_rng_op_functionalized
+    else:
+        return False
+    if is_idle:
+        way.enter_cell("compiled_fn")
+    return is_idle
+
+
 def _skip_inductor(way: Exit) -> bool:
     """Its first call saves what autotuning has found."""
     if (
@@ -171,7 +187,14 @@ def _skip_inductor(way: Exit) -> bool:
     return True
 
 
-_STEPS = (_skip_disable, _skip_forward, _skip_serializable, _skip_runtime_wrapper, _skip_inductor)
+_STEPS = (
+    _skip_disable,
+    _skip_forward,
+    _skip_serializable,
+    _skip_runtime_wrapper,
+    _skip_idle,
+    _skip_inductor,
+)
 
 
 def _nothing() -> None:

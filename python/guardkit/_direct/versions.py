@@ -74,6 +74,8 @@ _FINGERPRINTS = {
     "_codegen_increment_mutation_versions": "5a2bcb9f",
     "_codegen_compiled_fn_invocation": "ebfc51d4 bece7d4e",
     "_codegen_epilogue": "628970a6",
+    "EffectTokensWrapper.post_compile.<locals>.inner_fn": "5bef925d",
+    "FunctionalizedRngRuntimeWrapper.post_compile.<locals>.wrapper": "8d64bcfc",
     "CompiledFxGraph.__call__": "a25b49a9 86aa0e51 e3cd90da",
 }
 

@@ -38,7 +38,7 @@ def broken(x):
     return x * 2
 
 
-def python_calls(function, *args):
+def python_calls(function, *args, **options):
     """The names of the Python functions that are running when `function` reaches its last graph."""
     names = []
 
@@ -48,14 +48,25 @@ def python_calls(function, *args):
             names.append(frame.f_code.co_name)
             frame = frame.f_back
 
-    compiled = torch.compile(function, backend=through_aot(Spy(note)))
+    compiled = torch.compile(function, backend=through_aot(Spy(note)), **options)
     for _ in range(3):
         compiled(*args)
     return names
 
 
-def test_no_wrapper_of_pytorchs_is_left(direct):
-    assert python_calls(fresh(double), X) == ["g", "double"]
+class Linear(nn.Linear):
+    def forward(self, x):
+        return super().forward(x)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"dynamic": True}, {"dynamic": False}, {"fullgraph": True}], ids=str
+)
+def test_no_wrapper_of_pytorchs_is_left(direct, options):
+    assert python_calls(fresh(double), X, **options) == ["g", "double"]
+    with torch.no_grad():
+        assert python_calls(Linear(3, 3), X, **options) == ["g", "forward"]
+        assert python_calls(nn.Linear(3, 3), X, **options) == ["g", "inner"]
 
 
 @pytest.mark.parametrize("has_closure", [False, True])
@@ -377,6 +388,14 @@ def test_training_gives_stocks_gradients_and_buffers(totals):
         return model.state_dict()
 
     assert_direct_like_stock(program)
+
+
+def test_a_graph_with_an_effect_gets_its_token(direct):
+    def prints(x):
+        torch.ops.aten._print("an effect")
+        return x * 2
+
+    assert torch.equal(warm(torch.compile(prints, backend="aot_eager"), X)(X), X * 2)
 
 
 def test_the_first_run_still_checks_custom_operators(direct):
