@@ -135,7 +135,7 @@ def _make(function: types.FunctionType, code: types.CodeType, is_verified: bool)
         co_flags=code.co_flags & ~_STARRED,
         # Dynamo removes the globals that the rewritten code needs when that code is freed.
         # The reports know a direct call's frame by this constant.
-        co_consts=(*body.code.co_consts, [code]),
+        co_consts=(*body.code.co_consts, code),
     )
     eval_frame.skip_code(bound)
     _take_over_resumes(code, names)

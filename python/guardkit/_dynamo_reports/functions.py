@@ -38,9 +38,8 @@ def is_compile_wrapper(frame: types.FrameType) -> bool:
 
 
 def _is_rewritten(code: types.CodeType) -> bool:
-    """A direct call runs a copy of Dynamo's code, whose last constant is a list that holds that."""
-    last = code.co_consts[-1] if code.co_consts else None
-    return (last[0] if type(last) is list and last else code) in utils.orig_code_map
+    """A direct call runs a copy of Dynamo's code, whose last constant is the original."""
+    return any(each in utils.orig_code_map for each in (code, *code.co_consts[-1:]))
 
 
 def entrance(frames: list[types.FrameType]) -> int | None:

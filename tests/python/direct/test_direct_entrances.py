@@ -223,10 +223,26 @@ def test_an_error_of_the_generated_code_reaches_the_caller_as_itself(direct):
     assert torch.is_grad_enabled()
 
 
+def test_the_code_in_a_traceback_can_be_hashed(direct):
+    """IPython and other printers of tracebacks keep what they know of code in dicts."""
+    spy = Spy()
+    compiled = warm(torch.compile(fresh(add), backend=spy), X, X + 1)
+    spy.action = lambda: 1 / 0
+    with direct_calls(1), pytest.raises(ZeroDivisionError) as caught:
+        compiled(X, X + 1)
+    names = {frame.f_code: frame.f_code.co_name for frame, _ in traceback.walk_tb(caught.tb)}
+    assert "add" in names.values()
+
+
+class Stack(nn.Sequential):
+    def forward(self, x):  # On PyTorch 2.11, compile() leaves a built-in forward uncompiled.
+        return super().forward(x)
+
+
 @pytest.mark.parametrize("wrap", [torch.compile, lambda m, **k: m.compile(**k) or m])
 def test_a_deleted_model_is_freed_as_on_stock(totals, wrap):
     def freed():
-        model = nn.Sequential(*(Scale() for _ in range(4)))
+        model = Stack(*(Scale() for _ in range(4)))
         compiled = wrap(model, backend="aot_eager")
         with torch.no_grad():
             compiled(X)
