@@ -1,9 +1,11 @@
+import functools
+
 import pytest
 import torch
 
 import guardkit
 from guardkit import _replication
-from harness import Totals
+from harness import Totals, assert_like_stock
 
 
 @pytest.fixture
@@ -32,6 +34,14 @@ def enabled(request, totals):
     yield totals
     assert totals.left_to_dynamo == {}
     assert totals["entries"] > 0
+
+
+@pytest.fixture(
+    params=[True, pytest.param(False, marks=pytest.mark.programs)], ids=["verified", "direct"]
+)
+def like_stock(request):
+    """assert_like_stock() in verify mode, and for `make programs` also with direct calls."""
+    return functools.partial(assert_like_stock, verify=request.param)
 
 
 @pytest.fixture

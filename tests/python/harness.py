@@ -1,13 +1,16 @@
 """What the tests of guard checking have in common."""
 
 import collections
+import itertools
 import subprocess
 import sys
 import textwrap
 
+import pytest
 import torch
 
 import guardkit
+from guardkit._direct import versions
 
 
 class Totals:
@@ -46,14 +49,29 @@ def without_dict_tags():
     )
 
 
-def assert_like_stock(program, inner="eager", strict=False):
-    """`program(backend)` gives the same result and graphs in verify mode as under stock."""
+def in_both_modes(names, every):
+    """Parameters (name, verify). Without verify, `make test` runs one name in `every`."""
+    return [pytest.param(name, True, id=f"{name}-verified") for name in names] + [
+        pytest.param(name, False, id=f"{name}-direct", marks=[pytest.mark.programs] * bool(rest))
+        for name, rest in zip(names, itertools.cycle(range(every)))
+    ]
+
+
+def assert_went_direct(calls):
+    assert calls > 0 or versions.lacking()
+
+
+def assert_like_stock(program, inner="eager", strict=False, verify=True, goes_direct=True):
+    """`program(backend)` gives the same result and graphs as under stock.
+
+    Verify mode sends every call the ordinary way. Without it some must go direct, if `goes_direct`.
+    """
     outcomes = []
     for is_stock in (True, False):
         torch._dynamo.reset()
         torch.manual_seed(0)
         totals, backend = Totals(), Backend(inner)
-        guardkit.disable() if is_stock else guardkit.enable(verify=True, strict=strict)
+        guardkit.disable() if is_stock else guardkit.enable(verify=verify, strict=strict)
         try:
             with without_dict_tags():
                 outcomes.append((program(backend), backend.graphs))
@@ -64,6 +82,8 @@ def assert_like_stock(program, inner="eager", strict=False):
     assert graphs == stock_graphs > 0
     assert totals.left_to_dynamo == {}
     assert totals["entries"] > 0
+    if goes_direct and not verify:
+        assert_went_direct(totals["direct_calls"])
     return totals
 
 

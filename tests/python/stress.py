@@ -28,9 +28,10 @@ def _witness_hits():
 
 
 class World:
-    def __init__(self, seed, counts, other_thread):
+    def __init__(self, seed, counts, other_thread, verified):
         self.rng = random.Random(seed)
         self.counts, self.other_thread = counts, other_thread
+        self.verified = verified
         maker = Maker(self.rng)
         self.mutator = Mutator(self.rng, maker)
         self.scope = {name: maker.value(3) for name in ("p", "q")}
@@ -108,14 +109,14 @@ class World:
             if not holds:
                 self._guard()
             if not holds or step % MUTATIONS_PER_PLAN == 0:
-                self.opinions.forget()
+                self.opinions.forget(self.verified)
                 for _ in range(WARM_CHECKS - 1):
                     self.opinions.checker(dict(self.scope))
             holds = self._step()
         del self.opinions  # It refers to this world, and the collector cannot see that.
 
 
-def run(first_seed, mutations):
+def run(first_seed, mutations, verified):
     """Raises on the first disagreement, and otherwise returns what was done."""
     counts = collections.Counter()
     hook, sys.unraisablehook = sys.unraisablehook, lambda _: None  # Dynamo's hasattr reports there.
@@ -126,7 +127,7 @@ def run(first_seed, mutations):
             while counts["mutations"] < mutations:
                 seed = first_seed + counts["worlds"]
                 try:
-                    World(seed, counts, other_thread).run()
+                    World(seed, counts, other_thread, verified).run()
                 except Exception as error:
                     error.add_note(f"in the world of seed {seed}")
                     raise
@@ -142,6 +143,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutations", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0, help="of the first world")
+    parser.add_argument("--no-verify", action="store_true", help="leave the reference out")
     options = parser.parse_args()
-    done = run(options.seed, options.mutations)
+    done = run(options.seed, options.mutations, not options.no_verify)
     print("No disagreement:", ", ".join(f"{count:,} {what}" for what, count in done.most_common()))

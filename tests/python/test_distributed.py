@@ -82,8 +82,14 @@ def run_rank():
     dist.init_process_group("gloo")
     mesh = init_device_mesh("cpu", (dist.get_world_size(),))
     for program in PROGRAMS:
-        totals = assert_like_stock(lambda backend, run=program: run(backend, mesh), "aot_eager")
-        assert totals["witness_hits"] > 0
+        for verify in (True, False):
+            totals = assert_like_stock(
+                lambda backend, run=program: run(backend, mesh),
+                "aot_eager",
+                verify=verify,
+                goes_direct=False,
+            )
+            assert totals["witness_hits"] > 0
         print(f"{program.__name__} is like stock", flush=True)
     dist.destroy_process_group()
 

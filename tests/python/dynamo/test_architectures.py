@@ -1,4 +1,4 @@
-"""Many architectures give stock's outputs from as many graphs, with every check verified."""
+"""Many architectures give stock's outputs from as many graphs, in verify mode and direct."""
 
 import pytest
 import torch
@@ -6,7 +6,6 @@ import transformers as hf
 from torch.utils import _pytree as pytree
 
 from architectures import ARCHITECTURES
-from harness import assert_like_stock
 
 QUICK = {"gpt2", "vit"}
 
@@ -23,7 +22,7 @@ def outputs_of(result):
         for name in ARCHITECTURES
     ],
 )
-def test_training_and_inference(name):
+def test_training_and_inference(name, like_stock):
     architecture = ARCHITECTURES[name]
 
     def program(backend):
@@ -43,11 +42,11 @@ def test_training_and_inference(name):
                     optimizer.zero_grad()
         return results
 
-    assert assert_like_stock(program)["witness_hits"] > 0
+    assert like_stock(program)["witness_hits"] > 0
 
 
 @pytest.mark.programs
-def test_a_pretrained_model_generates_text():
+def test_a_pretrained_model_generates_text(like_stock):
     name = "distilbert/distilgpt2"
     tokenizer = hf.AutoTokenizer.from_pretrained(name)
 
@@ -60,4 +59,4 @@ def test_a_pretrained_model_generates_text():
             for prompt in ("The guard at the gate", "Once upon a time,")
         ]
 
-    assert assert_like_stock(program)["witness_hits"] > 0
+    assert like_stock(program)["witness_hits"] > 0

@@ -1,4 +1,4 @@
-"""PyTorch's features give stock's outputs from as many graphs, with every check verified."""
+"""PyTorch's features give stock's outputs from as many graphs, in verify mode and direct."""
 
 import pytest
 import torch
@@ -7,7 +7,6 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from torch.testing._internal.two_tensor import TwoTensor
 
 import models
-from harness import assert_like_stock
 
 CALLS = 5
 
@@ -18,7 +17,7 @@ def gradients(model):
 
 @pytest.mark.parametrize("reentrant", [False, True])
 @pytest.mark.parametrize("compiled_part", ["whole", "block"])
-def test_activation_checkpointing(compiled_part, reentrant):
+def test_activation_checkpointing(compiled_part, reentrant, like_stock):
     def program(backend):
         model = models.mlp()
         block = torch.compile(model, backend=backend) if compiled_part == "block" else model
@@ -31,10 +30,10 @@ def test_activation_checkpointing(compiled_part, reentrant):
             run(torch.randn(batch, 8, requires_grad=True)).backward()
         return gradients(model)
 
-    assert_like_stock(program, "aot_eager")
+    like_stock(program, "aot_eager")
 
 
-def test_autocast_inside_and_outside():
+def test_autocast_inside_and_outside(like_stock):
     def program(backend):
         model = models.mlp()
 
@@ -52,10 +51,10 @@ def test_autocast_inside_and_outside():
                 results += [mixed(torch.randn(2, 8)) for _ in range(CALLS)]
         return results
 
-    assert_like_stock(program)
+    like_stock(program)
 
 
-def test_compiled_autograd():
+def test_compiled_autograd(like_stock):
     def program(backend):
         model = models.mlp()
         model[0].weight.register_hook(lambda gradient: gradient * 2)
@@ -65,7 +64,7 @@ def test_compiled_autograd():
                 loss.backward()
         return gradients(model)
 
-    assert_like_stock(program)
+    like_stock(program)
 
 
 TRANSFORMS = {
@@ -78,7 +77,7 @@ TRANSFORMS = {
 
 
 @pytest.mark.parametrize("name", TRANSFORMS)
-def test_a_function_transform_around_and_inside(name):
+def test_a_function_transform_around_and_inside(name, like_stock):
     def program(backend):
         model = models.mlp()
         weights = {key: value.detach() for key, value in model.named_parameters()}
@@ -91,7 +90,7 @@ def test_a_function_transform_around_and_inside(name):
         around = TRANSFORMS[name](scale)
         return [run(torch.randn(3, 8)) for _ in range(CALLS) for run in (inside, scale, around)]
 
-    assert_like_stock(program)
+    like_stock(program)
 
 
 class Doubling(torch.Tensor):
@@ -120,7 +119,7 @@ SUBCLASSES = {
 
 
 @pytest.mark.parametrize("name", SUBCLASSES)
-def test_a_tensor_subclass_in_turn_with_plain_tensors(name):
+def test_a_tensor_subclass_in_turn_with_plain_tensors(name, like_stock):
     make, unwrap = SUBCLASSES[name]
 
     def program(backend):
@@ -130,11 +129,11 @@ def test_a_tensor_subclass_in_turn_with_plain_tensors(name):
             for rows in (3, 3, 3, 4, 5, 3)
         ]
 
-    assert_like_stock(program, "eager" if name == "torch_function" else "aot_eager")
+    like_stock(program, "eager" if name == "torch_function" else "aot_eager")
 
 
 @pytest.mark.programs
-def test_flex_attention():
+def test_flex_attention(like_stock):
     def program(backend):
         attend = torch.compile(flex_attention, backend=backend)
         results = []
@@ -143,11 +142,11 @@ def test_flex_attention():
             results.append(attend(*torch.randn(3, 1, 1, 8, 16), block_mask=mask))
         return results
 
-    assert_like_stock(program)
+    like_stock(program)
 
 
 @pytest.mark.parametrize("strict", [False, True])
-def test_export_and_then_compilation(strict):
+def test_export_and_then_compilation(strict, like_stock):
     def program(backend):
         shapes = ({0: torch.export.Dim("batch", max=16)},)
         exported = torch.export.export(
@@ -156,4 +155,4 @@ def test_export_and_then_compilation(strict):
         compiled = torch.compile(exported.module(), backend=backend)
         return [compiled(torch.randn(batch, 8)) for batch in (2, 2, 2, 3, 4, 2)]
 
-    assert_like_stock(program)
+    like_stock(program)

@@ -8,6 +8,7 @@ import pytest
 import guardkit
 import mutation_runner
 import mutations
+from harness import assert_went_direct, in_both_modes
 from mutation_causes import CAUSES
 
 (STALE_ON_STOCK,) = json.loads(
@@ -24,21 +25,25 @@ WITHOUT_STABLE_STATE = {
 }
 
 
-def run_noting_witnesses(name, totals, monkeypatch):
-    """The outcome of a case, and the witness hits that it had when its mutation came."""
-    hits = []
+def run_noting_totals(name, totals, monkeypatch):
+    """The outcome of a case, and the witness hits and direct calls before its mutation."""
+    noted = []
     build = mutations.SCENARIOS[name]
+
+    def note():
+        noted.extend(totals[key] for key in ("witness_hits", "direct_calls"))
 
     def observed():
         function, make_args, mutate = build()
-        return function, make_args, lambda: (hits.append(totals["witness_hits"]), mutate())
+        return function, make_args, lambda: (note(), mutate())
 
     monkeypatch.setitem(mutations.SCENARIOS, name, observed)
-    return mutation_runner.run(name), hits[0]
+    return mutation_runner.run(name), *noted
 
 
-@pytest.mark.parametrize("name", mutations.SCENARIOS)
-def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
+@pytest.mark.parametrize(("name", "verify"), in_both_modes(mutations.SCENARIOS, every=8))
+def test_gives_the_verdicts_of_stock(name, verify, totals, monkeypatch):
+    guardkit.enable(verify=verify)
     # PyTorch 2.11 imports the module that a callee's globals name, and reads them from there.
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))
     sys.modules["scope"].FACTOR = 2
@@ -52,7 +57,11 @@ def test_gives_the_verdicts_of_stock(name, verified, monkeypatch):
 
     monkeypatch.setattr(mutation_runner, "_outcome", checked_outcome)
     earlier = guardkit.misses()
-    result, hits = run_noting_witnesses(name, verified, monkeypatch)
+    result, hits, direct_calls = run_noting_totals(name, totals, monkeypatch)
+    assert totals.left_to_dynamo == {}
+    assert totals["entries"] > 0
+    if not verify:
+        assert_went_direct(direct_calls)
     assert not any(disagreements)
     reports = [str(miss) for miss in guardkit.misses() if miss not in earlier]
     if reports or result["compiles"] > 1:

@@ -1,4 +1,4 @@
-"""Real programs give stock's outputs from as many graphs, with every check verified."""
+"""Real programs give stock's outputs from as many graphs, in verify mode and direct."""
 
 import concurrent.futures
 from contextlib import nullcontext
@@ -7,7 +7,6 @@ import pytest
 import torch
 
 import models
-from harness import assert_like_stock
 
 
 def assert_witnessed(totals):
@@ -15,7 +14,7 @@ def assert_witnessed(totals):
 
 
 @pytest.mark.parametrize("cache", ["dynamic", "static"])
-def test_generation_with_a_key_value_cache(cache):
+def test_generation_with_a_key_value_cache(cache, like_stock):
     def program(backend):
         model = models.llama(1)
         model.forward = torch.compile(model.forward, backend=backend)
@@ -25,10 +24,10 @@ def test_generation_with_a_key_value_cache(cache):
             for _ in range(2)
         ]
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_training_with_changing_batch_sizes():
+def test_training_with_changing_batch_sizes(like_stock):
     def program(backend):
         model = models.bert(1).train()
         optimizer = torch.optim.AdamW(model.parameters())
@@ -40,10 +39,10 @@ def test_training_with_changing_batch_sizes():
             optimizer.zero_grad()
         return losses
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_a_compiled_optimizer_with_fresh_gradients():
+def test_a_compiled_optimizer_with_fresh_gradients(like_stock):
     def program(backend):
         model = models.mlp()
         optimizer = torch.optim.AdamW(model.parameters(), lr=torch.tensor(0.01))
@@ -54,10 +53,10 @@ def test_a_compiled_optimizer_with_fresh_gradients():
             optimizer.zero_grad()
         return model.state_dict()
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_graph_breaks():
+def test_graph_breaks(like_stock):
     def program(backend):
         first, second = models.mlp(), models.mlp()
 
@@ -70,10 +69,10 @@ def test_graph_breaks():
 
         return [branching(torch.full((2, 8), sign)) for sign in (1.0, -1.0) * 4]
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_each_layer_compiled():
+def test_each_layer_compiled(like_stock):
     def program(backend):
         model = models.llama(12)
         for layer in model.model.layers:
@@ -83,10 +82,10 @@ def test_each_layer_compiled():
             model.model.layers[7].input_layernorm.variance_epsilon = 0.5
             return [*outputs, model(models.tokens(), use_cache=False).logits]
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_two_threads_with_their_own_modes():
+def test_two_threads_with_their_own_modes(like_stock):
     def program(backend):
         compiled, x = torch.compile(models.mlp(), backend=backend), torch.randn(2, 8)
         modes = (torch.no_grad, torch.inference_mode, lambda: torch.autocast("cpu"))
@@ -100,10 +99,10 @@ def test_two_threads_with_their_own_modes():
         with concurrent.futures.ThreadPoolExecutor(2) as pool:
             return list(pool.map(work, modes * 2))
 
-    assert_witnessed(assert_like_stock(program))
+    assert_witnessed(like_stock(program))
 
 
-def test_inductor():
+def test_inductor(like_stock):
     def program(backend):
         model = models.mlp()
         compiled = torch.compile(lambda x: model(x).sin(), backend=backend)
@@ -112,10 +111,10 @@ def test_inductor():
             model[2].weight.data = torch.randn(8, 8)
             return [*outputs, compiled(torch.randn(2, 8))]
 
-    assert_witnessed(assert_like_stock(program, "inductor"))
+    assert_witnessed(like_stock(program, "inductor"))
 
 
-def test_inputs_that_overlap():
+def test_inputs_that_overlap(like_stock):
     def program(backend):
         @torch.compile(backend=backend, dynamic=True)
         def update(a, b):
@@ -126,10 +125,10 @@ def test_inputs_that_overlap():
         bases = [torch.arange(16.0) for _ in spans]
         return [update(t[i : i + 4], t[j : j + 4]) for t, (i, j) in zip(bases, spans, strict=True)]
 
-    assert_like_stock(program, "aot_eager")
+    like_stock(program, "aot_eager")
 
 
-def test_saved_tensor_hooks_that_come_and_go():
+def test_saved_tensor_hooks_that_come_and_go(like_stock):
     def program(backend):
         model, x = models.mlp(), torch.randn(2, 8)
         compiled = torch.compile(model, backend=backend)
@@ -141,10 +140,10 @@ def test_saved_tensor_hooks_that_come_and_go():
                 outputs.append(compiled(x))
         return outputs
 
-    assert assert_like_stock(program)["entries"] == 2
+    assert like_stock(program)["entries"] == 2
 
 
-def test_tensors_that_are_alike_but_for_one_trait():
+def test_tensors_that_are_alike_but_for_one_trait(like_stock):
     def program(backend):
         def variants():
             base = torch.ones(2, 2)
@@ -159,4 +158,4 @@ def test_tensors_that_are_alike_but_for_one_trait():
             outputs.append(total(tensors))
         return outputs
 
-    assert assert_like_stock(program)["entries"] == 4
+    assert like_stock(program)["entries"] == 4

@@ -21,7 +21,7 @@ import guardkit
 import models
 import mutation_runner
 import mutations
-from harness import Backend, assert_like_stock, cache_entries
+from harness import Backend, assert_went_direct, cache_entries, in_both_modes
 from mutations import Scale, add_one_hook, nested, vec
 
 # Strict mode warns of any guard that it could not add.
@@ -53,8 +53,8 @@ def strict(verified):
     return verified
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_gives_the_eager_result(name, totals, monkeypatch):
+@pytest.mark.parametrize(("name", "verify"), in_both_modes(CASES, every=12))
+def test_gives_the_eager_result(name, verify, totals, monkeypatch):
     if name in UNTRACEABLE_BEFORE_2_14 and torch.__version__ < "2.14":
         pytest.skip(f"this PyTorch cannot trace {UNTRACEABLE_BEFORE_2_14[name]}")
     if name == "instance_claims_another_class" and torch.__version__ >= "2.16":
@@ -62,8 +62,10 @@ def test_gives_the_eager_result(name, totals, monkeypatch):
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.
     monkeypatch.setitem(mutations.SCENARIOS, name, CASES[name])
     assert name in BENIGN or mutation_runner.changes_result(name)
-    guardkit.enable(strict=True, verify=True)
+    guardkit.enable(strict=True, verify=verify)
     result = mutation_runner.run(name)
+    if not verify and name not in strict_cases.SCENARIOS:
+        assert_went_direct(totals["direct_calls"])
     assert result["correct"]
     assert name not in BENIGN or result["compiles"] == 1
     assert totals.left_to_dynamo == {}
@@ -133,8 +135,8 @@ def _compile_each_layer(backend):
 
 
 @pytest.mark.parametrize("program", [_generate, _train, _classify, _compile_each_layer])
-def test_real_models_compile_as_many_graphs_as_under_stock(program):
-    assert assert_like_stock(program, strict=True)["witness_hits"] > 0
+def test_real_models_compile_as_many_graphs_as_under_stock(program, like_stock):
+    assert like_stock(program, strict=True)["witness_hits"] > 0
 
 
 def test_the_added_guards_run_no_python_once_they_are_witnessed(totals):
