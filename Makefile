@@ -13,9 +13,12 @@ AARCH64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 MATRIX := 3.11-2.11 3.11-2.16 3.12.3-2.14 3.12-2.16 3.13.5-2.14 3.14.0-2.14 3.14-2.11 3.14-2.16
 FUZZ_SECONDS := 20
 STRESS_MUTATIONS := 1000000
-STRESS_TESTS := $(addprefix tests/python/,cpython jit reports test_fake_mode.py \
+STRESS_TESTS := $(addprefix tests/python/,cpython direct jit reports test_fake_mode.py \
 	dynamo/test_clauses.py dynamo/test_rare_guards.py sharing/test_sharing_values.py \
 	$(patsubst %,replicate/test_replicate_%.py,arguments structure tensors))
+# Direct calls while entries, models and threads come and go, and a slice of the scenarios.
+SANITIZED_TESTS := tests/python/direct tests/python/dynamo/test_mutations.py \
+	-k "survives or removed or died or free or threads or stress or (verdicts and direct)"
 
 ifndef PYTHON
 PYTHON := $(CURDIR)/.venv/bin/python
@@ -40,7 +43,7 @@ comma := ,
 .NOTPARALLEL:
 .PHONY: demo test test-c test-sanitized test-threads test-installed test-python test-aarch64 lint \
 	bench fuzz programs stress test-paddle wheel test-packages matrix clean extension environment \
-	build-dependencies test-dependencies test-free-threaded
+	build-dependencies test-dependencies test-free-threaded test-python-sanitized
 
 demo: extension
 	$(WITH_PACKAGE) examples/demo.py
@@ -135,15 +138,20 @@ fuzz: extension
 		$(WITH_PACKAGE) $$fuzzer --seconds $(FUZZ_SECONDS) || exit 1; \
 	done
 
-# PyTorch is not built with the sanitizer, which must see the C++ runtime in order to let it throw.
 stress: fuzz extension
 	OMP_NUM_THREADS=1 $(WITH_PACKAGE) tests/python/stress.py --mutations $(STRESS_MUTATIONS)
+	OMP_NUM_THREADS=1 $(WITH_PACKAGE) tests/python/stress.py --mutations $(STRESS_MUTATIONS) \
+		--seed $(STRESS_MUTATIONS) --no-verify
+	$(MAKE) test-python-sanitized SANITIZED_TESTS='$(STRESS_TESTS) -k "not inductor"'
+
+# PyTorch is not built with the sanitizer, which must see the C++ runtime in order to let it throw.
+test-python-sanitized: build-dependencies environment
 	$(call build,sanitized-$(PYTHON_TAG),-DBUILD_TESTING=OFF $(PYTHON_OPTIONS) \
 		-DGUARDKIT_SANITIZE=address$(comma)undefined)
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
 		PYTHONMALLOC=malloc OMP_NUM_THREADS=1 \
 		PYTHONPATH="$(CURDIR)/build/sanitized-$(PYTHON_TAG)/python" \
-		$(FIXED_ADDRESSES) "$(PYTHON)" -m pytest --capture=sys $(STRESS_TESTS)
+		$(FIXED_ADDRESSES) "$(PYTHON)" -m pytest --capture=sys $(SANITIZED_TESTS)
 
 wheel: build-dependencies environment
 	scripts/make-wheel.sh "$(PYTHON)"
