@@ -52,6 +52,7 @@ class Notes:
     cells: dict[str, str] = dataclasses.field(default_factory=dict)  # Their variables by source.
     inputs: set[str] = dataclasses.field(default_factory=set)  # What the graph loads at each call.
     symbolic: set[str] = dataclasses.field(default_factory=set)  # Sizes and numbers, by source.
+    has_graph_break: bool = False
     constants: dict[int, str] = dataclasses.field(default_factory=dict)  # The sources of integers.
     metadata: dict[int, str] = dataclasses.field(default_factory=dict)  # Of tensor subclasses.
     strict: set[int] = dataclasses.field(default_factory=set)

@@ -152,9 +152,13 @@ class Advisor:
             argument = which[0] if len(which) == 1 else which
             these = "this dimension" if len(which) == 1 else "these dimensions"
             these = these if which == dims else f"dimension{'s' * (len(which) > 1)} {argument}"
+            # mark_dynamic raises where any code needs the exact size, also after a graph break.
+            is_proved = new and asked <= new.symbolic and not new.has_graph_break
+            mark = "mark_dynamic" if is_proved else "maybe_mark_dynamic"
             return (
-                f"mark {these} dynamic, with torch._dynamo.mark_dynamic({name}, {argument})"
+                f"mark {these} dynamic, with torch._dynamo.{mark}({name}, {argument})"
                 " before the first call"
+                + ("" if is_proved else ", or pad it if the code needs the exact size")
             )
 
         def word(cause: Cause, new: Notes | None) -> str | None:

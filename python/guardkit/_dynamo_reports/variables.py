@@ -117,6 +117,8 @@ def note_inputs(notes: Notes, output_graph: Any) -> None:
         if shape_env and not shape_env.replace(symbol).is_number:
             notes.symbolic.update(source.name for source in sources)
     notes.inputs |= notes.symbolic
+    ending = getattr(output_graph, "compile_subgraph_reason", None)
+    notes.has_graph_break = bool(ending and ending.graph_break)
 
 
 def rename(text: str, notes: list[Notes], wrapped: Wrapped | None) -> str:

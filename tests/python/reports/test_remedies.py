@@ -1,5 +1,6 @@
 """Each kind of remedy, followed, removes the recompilations that it is offered for."""
 
+import re
 import types
 
 import pytest
@@ -20,7 +21,7 @@ def dynamic_dimension(follow):
     for length in (3, 4, 5):
         x = torch.ones(2, length, 4)
         if follow:
-            torch._dynamo.mark_dynamic(x, 1)
+            torch._dynamo.maybe_mark_dynamic(x, 1)
         run(x)
 
 
@@ -163,7 +164,7 @@ def options(follow):
 @pytest.mark.parametrize(
     ("program", "remedy"),
     [
-        (dynamic_dimension, "torch._dynamo.mark_dynamic(input, 1)"),
+        (dynamic_dimension, "torch._dynamo.maybe_mark_dynamic(input, 1)"),
         (tensor_in_a_batch, "mark_dynamic(batch.data['x'], 0)"),
         (short_batch, "drop_last=True, or pad it to 3"),
         (short_batch_of_a_dynamic_entry, "drop_last=True"),
@@ -188,6 +189,31 @@ def test_a_remedy_works(program, remedy):
     assert offered
     assert all(remedy in each for each in offered), offered
     assert misses_of(program, True) == []
+
+
+def row_by_row(x):
+    return torch.stack(x.unbind())
+
+
+def row_by_row_after_a_break(x):
+    y = x + 1
+    torch._dynamo.graph_break()
+    return torch.stack(x.unbind()) + y
+
+
+@pytest.mark.parametrize(
+    ("function", "dynamic"), [(row_by_row, False), (row_by_row_after_a_break, None)]
+)
+def test_the_mark_that_is_offered_is_not_refused(function, dynamic):
+    def program(mark):
+        run = compiled(function, dynamic=dynamic)
+        for x in torch.ones(3), torch.ones(4):
+            mark(x, 0)
+            assert len(run(x)) == len(x)
+
+    offered = misses_of(program, lambda *_: None)[0].causes[0].remedy
+    assert "pad it" in offered
+    misses_of(program, getattr(torch._dynamo, re.search(r"\w*mark_dynamic", offered)[0]))
 
 
 TABLE = {1: torch.ones(2), 2: torch.zeros(2), 0.5: torch.ones(2), 0.25: torch.zeros(2)}

@@ -71,7 +71,7 @@ def test_one_report_gives_every_cause_and_the_diff():
         "grad mode: expected enabled, got disabled",
         "self.layers[*].scale: expected 1.0, got 2.0 [32 times]",
     ]
-    assert "torch._dynamo.mark_dynamic(x, 0)" in miss.causes[1].remedy
+    assert "torch._dynamo.maybe_mark_dynamic(x, 0)" in miss.causes[1].remedy
     assert "make it a tensor" in miss.causes[3].remedy
     assert [frame.text for frame in miss.causes[3].stack] == [
         "x = layer(x)",
