@@ -91,7 +91,7 @@ class _Compilation:
                 return self.inquiry.miss(self.caller, **how)
         if not self.entry_count:
             return None
-        return inquiry.unexplained(self.function, self.caller, self.entry_count, **how)
+        return inquiry.unexplained(self.function.place, self.caller, self.entry_count, **how)
 
     def compiled(self, result: Any) -> None:
         self.guards = getattr(result.guarded_code, "guard_manager", None)
@@ -170,13 +170,13 @@ def _follow_callback(call: Callable[..., Any]) -> Callable[..., Any]:
             if compilation := called.compilation:
                 with harmless:
                     compilation.finish(is_refused=result is None)
-        if result.guarded_code or not (tried := entries.of(frame.f_code)):
+        if result.guarded_code or not entries.of(frame.f_code):
             return result
         if not compilation:
             why = getattr(result, "skip_reason", None)
             reason = "Dynamo would not compile it" + (f" ({why})" if why else "")
             backend = backends.innermost(self)
-            fallbacks.report(frame.f_code, frame.f_locals, tried, "eager", reason, backend)
+            fallbacks.report(frame.f_code, frame.f_locals, "eager", reason, backend)
         elif compilation.limit and result.frame_exec_strategy.cur_action == _FrameAction.RUN_ONLY:
             return fallbacks.keep_calling_back(frame.f_code, compilation.limit)
         return result
@@ -223,7 +223,8 @@ def _follow_ahead_of_time(compile_ahead: Callable[..., Any]) -> Callable[..., An
 
 def _adopt(code: types.CodeType) -> None:
     found = entries.of(code, in_any_region=True)
-    fallbacks.reopen(code, found)
+    if found:
+        fallbacks.adopt_limit(code)
     if unknown := [entry for entry in found if not entry.origin]:
         for entry in unknown:
             entries.set_origin(entry.guards, entries.Origin())

@@ -20,7 +20,7 @@ from guardkit._reports import journal
 
 # The `report_data` of an entry's GuardManagerWrapper is its explainer, its meter and its origin.
 _NO_DATA = (None, None, None)
-_SHARED_REGION = -1  # That of the functions that are compiled without isolate_recompiles.
+SHARED_REGION = -1  # That of the functions that are compiled without isolate_recompiles.
 
 
 class Entry(NamedTuple):
@@ -54,17 +54,26 @@ def set_origin(guards: Any, origin: Origin | None) -> None:
 
 def region() -> int:
     current = getattr(frame_hook, "get_eval_frame_isolate_recompiles_id", None)
-    return current() if current else _SHARED_REGION
+    return current() if current else SHARED_REGION
+
+
+def exist(code: types.CodeType) -> bool:
+    """In any region."""
+    cached, loaded = (
+        frame_hook._debug_get_cache_entry_list,
+        frame_hook._debug_get_precompile_entries,
+    )
+    return bool(cached(code) or loaded(code))
 
 
 def of(code: types.CodeType, *, in_any_region: bool = False) -> list[Entry]:
     """Those that a call would try, oldest first. Those that were loaded have no compile id."""
     loaded = frame_hook._debug_get_precompile_entries(code)
-    regions = (_SHARED_REGION, region())
+    regions = (SHARED_REGION, region())
     cached = [
         entry
         for entry in frame_hook._debug_get_cache_entry_list(code)
-        if in_any_region or getattr(entry, "isolate_recompiles_id", _SHARED_REGION) in regions
+        if in_any_region or getattr(entry, "isolate_recompiles_id", SHARED_REGION) in regions
     ]
     cached.sort(key=lambda entry: getattr(entry.compile_id, "frame_compile_id", 0) or 0)
     return [Entry(f"loaded-{at}", each.guard_manager) for at, each in enumerate(loaded)] + [

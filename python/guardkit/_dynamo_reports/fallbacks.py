@@ -4,6 +4,7 @@ Where Dynamo will not compile, it runs "run only": a miss falls back to eager in
 hears of it. So guardkit has Dynamo call back instead, and gives the answer that run-only would.
 """
 
+import functools
 import sys
 import traceback
 import types
@@ -14,6 +15,7 @@ from torch._C._dynamo.eval_frame import _FrameAction, _FrameExecStrategy, set_co
 from torch._dynamo import aot_compile, convert_frame, decorators, eval_frame, trace_rules, utils
 from torch._dynamo.types import ConvertFrameReturn
 
+from guardkit import _guards
 from guardkit._dynamo_reports import backends, entries, functions, inquiry
 from guardkit._hooks import Hook, is_on
 from guardkit._reports import journal, listeners
@@ -40,21 +42,27 @@ def limit_reason(limit: str) -> str:
 def report(
     code: types.CodeType,
     scope: dict[str, Any],
-    tried: list[entries.Entry],
     outcome: str,
     reason: str,
     backend: Any = None,
+    tried: list[entries.Entry] | None = None,
 ) -> None:
+    """`tried` is for entries that are not in Dynamo's cache."""
     if not is_following():
         return
     with harmless:
-        function, caller = functions.identify(code, scope), inquiry.calling_line()
+        function = functions.identify(code, scope)
+        is_explained = outcome != "eager" or journal.wants_causes(function.place)
+        if not (is_explained or listeners.is_anyone_listening()):
+            journal.count_fallback(function.place)
+            return
+        caller, tried = inquiry.calling_line(), tried or entries.of(code)
         tried = entries.own(tried, function) or tried
         how: dict[str, Any] = {"outcome": outcome, "reason": reason}
-        if outcome == "eager" and not journal.wants_causes(function.place):
-            miss = inquiry.unexplained(function, caller, len(tried), **how)
-        else:
+        if is_explained:
             miss = inquiry.Inquiry(function, scope, tried, backend=backend).miss(caller, **how)
+        else:
+            miss = inquiry.unexplained(function.place, caller, len(tried), **how)
         journal.add_miss(miss)
 
 
@@ -74,25 +82,36 @@ def past_the_limit(frame: Any, callback: Any) -> ConvertFrameReturn | None:
     code = frame.f_code
     if code not in _limits:
         return None
-    if not entries.of(code, in_any_region=True):
+    if not entries.exist(code):
         _limits._remove_id(id(code))
     elif limit := _limits[code].get(entries.region()):
         backend = backends.innermost(callback)
-        report(code, frame.f_locals, entries.of(code), "eager", limit_reason(limit), backend)
+        report(code, frame.f_locals, "eager", limit_reason(limit), backend)
         return _RUN_EAGERLY
     return None
 
 
-def reopen(code: types.CodeType, found: list[entries.Entry]) -> None:
-    """If the last compilation of `code` made no entry, Dynamo may have stopped calling back for it.
+@functools.cache
+def _can_read_strategies() -> bool:
+    """Dynamo has no getter for what it has decided about a code object. Direct calls read that."""
+    with harmless:
+        from guardkit._direct import frame_cache, versions
 
-    That cannot be read, so it is undone. At the next miss Dynamo decides again, and is heard.
-    """
-    frame_id, _, number = found[-1].name.partition("/") if found else ("", "", "")
-    if code in _limits or not (frame_id + number).isdecimal():
+        if versions.LAYOUT:
+            frame_cache.bind()
+            return True
+    return False
+
+
+def adopt_limit(code: types.CodeType) -> None:
+    """If `code`, which has entries, reached a limit while the reports were not following."""
+    if code in _limits or not _can_read_strategies():
         return
-    if convert_frame.FRAME_COMPILE_COUNTER[int(frame_id)] > int(number) + 1:
-        set_code_exec_strategy(code, _FrameExecStrategy(_FrameAction.DEFAULT, _FrameAction.DEFAULT))
+    if cache := _guards.read_frame_cache(code, entries.SHARED_REGION):
+        *_, is_skipped, restricts_callees = cache
+        if restricts_callees and not is_skipped:
+            _limits[code] = {entries.SHARED_REGION: "a recompile limit"}
+            set_code_exec_strategy(code, _CALL_BACK)
 
 
 class _EagerCallback:
@@ -101,10 +120,10 @@ class _EagerCallback:
     _torchdynamo_orig_backend = False  # As in run-only, the entries of any backend serve.
 
     def __call__(self, frame: Any, *_: object) -> ConvertFrameReturn:
-        tried = entries.of(frame.f_code)
-        if is_disabled_for(sys._getframe(1)) or not (tried or _would_compile(frame)):
+        is_known = entries.exist(frame.f_code)
+        if is_disabled_for(sys._getframe(1)) or not (is_known or _would_compile(frame)):
             return ConvertFrameReturn(apply_to_code=False)
-        report(frame.f_code, frame.f_locals, tried, "eager", _EAGER_STANCE)
+        report(frame.f_code, frame.f_locals, "eager", _EAGER_STANCE)
         return _RUN_EAGERLY
 
 
@@ -126,8 +145,8 @@ class _FailingCallback:
         try:
             return self._torchdynamo_orig_backend(frame, *args)
         except RuntimeError:
-            tried, backend = entries.of(frame.f_code), backends.innermost(self)
-            report(frame.f_code, frame.f_locals, tried, "refused", _FAILING_STANCE, backend)
+            backend = backends.innermost(self)
+            report(frame.f_code, frame.f_locals, "refused", _FAILING_STANCE, backend)
             raise
 
 
@@ -191,14 +210,15 @@ def _report_refusal(callee: Any, args: tuple[Any, ...], keywords: dict[str, Any]
     artifacts = [each._artifacts for each in compiled]
     tried = [entries.Entry(f"aot-{at}", each.guard_manager) for at, each in enumerate(artifacts)]
     scope = compiled[0].prepare_f_locals(*args, **keywords)
-    report(artifacts[0].original_code, scope, tried, "refused", "It was compiled ahead of time")
+    report(
+        artifacts[0].original_code, scope, "refused", "It was compiled ahead of time", tried=tried
+    )
 
 
 def hooks() -> list[Hook]:
     return [
         _CHOICE,
         Hook(eval_frame, "_stance", ""),
-        Hook(convert_frame, "FRAME_COMPILE_COUNTER", ""),
         Hook(decorators, "_set_stance", "stance", _follow_stance),
         Hook(decorators, "_nonrecursive_disable_wrapper_code", ""),
         Hook(aot_compile.AOTCompiledFunction, "__call__", "self", _follow_refusals),

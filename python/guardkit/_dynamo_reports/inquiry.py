@@ -1,6 +1,7 @@
 """Explains one call that none of a function's entries served."""
 
 import dataclasses
+import functools
 import json
 import threading
 import time
@@ -18,6 +19,7 @@ from guardkit._dynamo_reports.notes import Notes
 from guardkit._dynamo_reports.remedies import Advisor
 from guardkit._reports import explaining
 from guardkit._reports.findings import Finding
+from guardkit._reports.journal import Place
 from guardkit.reports import Cause, Change, Frame, Miss
 
 _ALL_HOLD = "every guard holds now"  # How the library's cause for a call that now passes begins.
@@ -32,11 +34,10 @@ def calling_line() -> Frame | None:
     return explaining.calling_line(frames if at is None else frames[at + 1 :])
 
 
-def unexplained(
-    function: functions.Function, caller: Frame | None, entries: int, **how: Any
-) -> Miss:
-    """A miss that is only counted."""
-    return explaining.make_miss(function.place, None, caller, entries=entries, **how)
+@functools.lru_cache(maxsize=256)
+def unexplained(place: Place, caller: Frame | None, entries: int, **how: Any) -> Miss:
+    """A miss that is only counted. A server has the same few again and again."""
+    return explaining.make_miss(place, None, caller, entries=entries, **how)
 
 
 def _state_of(entry: Entry, scope: dict[str, Any], backend: Any) -> _guards.Checker | Finding:

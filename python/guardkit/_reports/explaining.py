@@ -1,6 +1,7 @@
 """Makes a Miss of what the library found."""
 
 import dataclasses
+import itertools
 import json
 import linecache
 import sys
@@ -31,10 +32,12 @@ def callers() -> list[types.FrameType]:
 
 def calling_line(frames: Iterable[types.FrameType] | None = None) -> Frame | None:
     """The innermost frame of the user's own. A program that is installed has its innermost."""
-    others = [frame for frame in frames or callers() if _package(frame) != "torch"]
-    own = (frame for frame in others if not paths.is_library(frame.f_code.co_filename))
-    if not (frame := next(own, others[0] if others else None)):
+    others = (frame for frame in frames or callers() if _package(frame) != "torch")
+    if not (innermost := next(others, None)):
         return None
+    candidates = itertools.chain([innermost], others)
+    own = (frame for frame in candidates if not paths.is_library(frame.f_code.co_filename))
+    frame = next(own, innermost)
     return frame_at(frame.f_code.co_filename, frame.f_lineno or 0, frame.f_code.co_name)
 
 

@@ -307,6 +307,16 @@ def add_miss(miss: Miss) -> None:
     _count(miss)
 
 
+def count_fallback(place: Place) -> None:
+    """One that is not to be explained, and that nobody listens for, needs no Miss."""
+    with lock:
+        outcomes["eager"] += 1
+        account = account_of(place)
+        account.misses += 1
+        account.eager_fallbacks += 1
+    _changed(is_news=False)
+
+
 def wants_causes(place: Place) -> bool:
     """For the next call that falls back to eager. Explaining each would slow a server down."""
     with lock:

@@ -86,6 +86,10 @@ def want_causes() -> bool:
     return any(block.count < _EXPLAINED for block in list(blocks))
 
 
+def is_anyone_listening() -> bool:
+    return bool(blocks or _callbacks) or _logger.isEnabledFor(logging.INFO)
+
+
 def _log(miss: Miss) -> None:
     _logger.info("%s", miss, extra={"miss": miss})
 

@@ -47,6 +47,18 @@ def test_every_call_past_the_limit_is_counted_and_the_first_are_explained(report
     assert backend.graphs == 3
 
 
+def test_fallbacks_that_nobody_listens_for_are_counted(reported):
+    def unheard(x, tag):
+        return x * len(tag)
+
+    run = compiled(unheard)
+    with torch._dynamo.config.patch(recompile_limit=1):
+        for tag in "a" + "b" * 20:
+            run(X, tag)
+    assert reported["eager_fallbacks"] == row("unheard").eager_fallbacks == 20
+    assert row("unheard").misses == 20
+
+
 def test_the_eager_stance_reports_its_fallbacks_and_serves_as_stock_does(reported):
     graphs = []
 
@@ -171,3 +183,28 @@ def test_what_was_compiled_before_enable_gives_no_all_clear():
                 run(X, tag)
     assert [miss.outcome for miss in misses] == ["eager", "eager"]
     assert "tag == 'b'" in str(misses[0])
+
+
+def past_its_limit(x, tag):
+    return x * len(tag) + torch.compiler.is_compiling()
+
+
+def skipped_once_it_breaks_in_a_loop(x, tag):
+    for _ in range(tag == "b"):
+        torch._dynamo.graph_break()
+    return x + torch.compiler.is_compiling()
+
+
+@pytest.mark.parametrize(
+    ("function", "limit", "values", "outcomes"),
+    [(past_its_limit, 1, [2, 1], ["eager"]), (skipped_once_it_breaks_in_a_loop, 8, [1, 1], [])],
+)
+def test_enable_does_not_undo_what_dynamo_has_decided(function, limit, values, outcomes):
+    guardkit.disable()
+    run = compiled(function, backend=(backend := Backend()))
+    with torch._dynamo.config.patch(recompile_limit=limit):
+        run(X, "a"), run(X, "b")
+    guardkit.enable()
+    with heard() as misses:
+        assert [run(X, tag)[0] for tag in "ac"] == values
+    assert (backend.graphs, [miss.outcome for miss in misses]) == (1, outcomes)
