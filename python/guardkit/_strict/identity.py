@@ -161,7 +161,7 @@ def _around_comparison(_: Notes, tx: Any, instruction: Any) -> _Later | None:
 
 def _around_call(_: Notes, tx: Any, function: Any, args: Any, *__: Any) -> _Later | None:
     """Each version of Dynamo has other variables for a builtin method, with its name elsewhere."""
-    fields = vars(function.unwrap())
+    fields = vars(function.realize())
     callee = fields.get("descriptor") or fields.get("method_wrapper") or fields.get("fn")
     is_builtin = static.is_immutable(type(callee)) and type(callee) is not types.FunctionType
     name = getattr(callee, "__name__", None) if is_builtin else None

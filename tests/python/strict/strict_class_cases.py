@@ -2,9 +2,10 @@
 
 import dataclasses
 import enum
+import functools
 
 import torch
-from strict_cases import benign, family, scenario, times, with_args
+from strict_cases import SCENARIOS, benign, family, scenario, times, with_args
 
 from mutations import assign, one_vec
 
@@ -97,6 +98,37 @@ def metaclass_method_reads_what_changes():
     cls, _, _ = with_metaclass(get=lambda cls: cls.hidden)
     cls.hidden = 2
     return scaled_by(lambda: cls.get(), assign(cls, "hidden", 3))
+
+
+def _operator_reads_what_changes(use):
+    registry, _, _ = with_metaclass(
+        __getitem__=lambda cls, key: cls.table.get(key, 2),
+        __iter__=lambda cls: iter(cls.table.values()),
+        __len__=lambda cls: len(cls.table),
+        __mul__=lambda cls, k: len(cls.table) * k,
+    )
+    registry.table = {}
+    return scaled_by(lambda: 2 + use(registry), lambda: registry.table.update(k=3))
+
+
+for _name, _use in {
+    "item": lambda cls: cls["k"],
+    "sum": lambda cls: sum(cls),
+    "tuple": lambda cls: len(tuple(cls)),
+    "branch": lambda cls: 1 if cls else 0,
+    "negation": lambda cls: not cls,
+    "product": lambda cls: cls * 2,
+}.items():
+    SCENARIOS[f"metaclass_operator_reads_what_changes_under_{_name}"] = functools.partial(
+        _operator_reads_what_changes, _use
+    )
+
+
+@scenario
+def owner_of_a_descriptor_is_renamed():
+    cls = type("Box", (), {"k": descriptor(lambda self, instance, owner: len(owner.__name__))})
+    box = cls()
+    return scaled_by(lambda: box.k, assign(cls, "__name__", "Crate"))
 
 
 @scenario

@@ -46,6 +46,7 @@ COMPARISONS = {
     "size_of_set": lambda p, q: len({p, q}),
     "dict_get": lambda p, q: {q: 1}.get(p, 0),
     "count": _count,
+    "count_of": lambda p, q: operator.countOf([q], p),
     "index": _index,
     "match": _matches,
     "ids": lambda p, q: id(p) == id(q),
@@ -55,7 +56,7 @@ _Box = type("Box", (), {"method": lambda self: 1})
 # Each kind of value, with the comparisons that are tried on it.
 KINDS = {
     "objects": (object, COMPARISONS),
-    "functions": (lambda: times(2), ["equal", "in_list", "count", "index", "in_dict"]),
+    "functions": (lambda: times(2), ["equal", "in_list", "count", "count_of", "index", "in_dict"]),
     "methods": (lambda: _Box().method, ["equal", "in_set"]),
     "nans": (lambda: float("nan"), ["in_list", "equal_lists", "size_of_set"]),
     "classes": (lambda: type("Class", (), {}), ["dict_get"]),
