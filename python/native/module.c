@@ -1,10 +1,10 @@
 /* guardkit._guards. Its interface is documented in _guards.pyi. */
 #include "arrays/tensor_accessors.h"
 #include "arrays/tensor_fields.h"
-#include "cpython/attributes.h"
 #include "cpython/checker.h"
 #include "cpython/operands.h"
-#include "cpython/recording.h"
+#include "cpython/proofs/attributes.h"
+#include "cpython/proofs/recording.h"
 #include "cpython/trace.h"
 #include "direct/direct.h"
 #include "dynamo/ambient.h"

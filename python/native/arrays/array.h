@@ -2,7 +2,7 @@
 #ifndef GKPY_ARRAY_H
 #define GKPY_ARRAY_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 
 typedef struct gkpy_array {
     uint64_t code[2]; /* The element type and the device, in the reader's own encoding. */

@@ -2,7 +2,7 @@
  * where they cannot vouch for a number they give none, which leaves the expression to Python. */
 #include "tensor_accessors.h"
 
-#include "cpython/attributes.h"
+#include "cpython/proofs/attributes.h"
 #include "tensor_fields.h"
 
 /* The operand is TensorBase's descriptor, so that no override is consulted. */

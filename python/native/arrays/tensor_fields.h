@@ -2,7 +2,7 @@
 #ifndef GKPY_TENSOR_FIELDS_H
 #define GKPY_TENSOR_FIELDS_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 #include "torch.h"
 
 /* A TensorImpl, as bytes. */

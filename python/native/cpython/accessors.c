@@ -1,7 +1,7 @@
 #include "accessors.h"
 
-#include "attributes.h"
-#include "dicts.h"
+#include "proofs/attributes.h"
+#include "proofs/dicts.h"
 
 static gk_verdict lend(PyObject *borrowed, gk_value *out) {
     return gkpy_loaded(Py_XNewRef(borrowed), out);

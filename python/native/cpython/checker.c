@@ -1,6 +1,6 @@
 #include "checker.h"
 
-#include "dict_changes.h"
+#include "proofs/dict_changes.h"
 
 typedef struct checker {
     PyObject base;

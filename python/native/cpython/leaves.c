@@ -3,8 +3,8 @@
  * a guard's arguments. */
 #include "leaves.h"
 
-#include "attributes.h"
-#include "dicts.h"
+#include "proofs/attributes.h"
+#include "proofs/dicts.h"
 
 #include <math.h>
 

@@ -1,13 +1,13 @@
 #include "direct.h"
 
+#include "body/graph.h"
+#include "body/inputs.h"
+#include "body/tensors.h"
 #include "call.h"
 #include "cpython/trace.h"
 #include "frame_cache.h"
 #include "gates.h"
-#include "graph.h"
-#include "inputs.h"
 #include "observer.h"
-#include "tensors.h"
 
 static PyMethodDef functions[] = {
     {"attach_entry", gkpy_attach_entry, METH_VARARGS, NULL},

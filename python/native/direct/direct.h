@@ -5,7 +5,7 @@
  * choice.c    picks the entry that Dynamo would, from its own list (frame_cache.c);
  * shapes.c    spares it the walk of a long list;
  * run.c       does what the wrappers do around the entry's body;
- * graph.c     is called by that body, loads the inputs (inputs.c) and calls the generated code.
+ * body/       has what that body calls: it loads the inputs and calls the generated code.
  *
  * Until the body starts, anything unusual sends the call the ordinary way, and nothing has been
  * done that the program could tell from a guard check. After that, there is no way back. */

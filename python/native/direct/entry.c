@@ -1,8 +1,8 @@
 #include "entry.h"
 
+#include "body/graph.h"
 #include "cpython/checker.h"
 #include "gates.h"
-#include "graph.h"
 
 Py_ssize_t gkpy_entry_clock;
 

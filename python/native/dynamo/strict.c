@@ -3,7 +3,7 @@
 #include "strict.h"
 
 #include "arrays/torch.h"
-#include "cpython/dicts.h"
+#include "cpython/proofs/dicts.h"
 #include "cpython/trace.h"
 #include "overlap.h"
 

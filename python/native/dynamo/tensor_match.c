@@ -5,7 +5,7 @@
 #include "tensor_match.h"
 
 #include "arrays/tensor_fields.h"
-#include "cpython/attributes.h"
+#include "cpython/proofs/attributes.h"
 
 #define ANY_EXTENT INT64_MIN
 

@@ -1,6 +1,6 @@
 #include "cache.h"
 
-#include "cpython/dict_changes.h"
+#include "cpython/proofs/dict_changes.h"
 #include "jit.h"
 #include "reports/report.h"
 

@@ -1,6 +1,6 @@
 /* The kinds of source and guard that guardkit.jit needs beyond those of cpython/. */
-#include "cpython/attributes.h"
-#include "cpython/dicts.h"
+#include "cpython/proofs/attributes.h"
+#include "cpython/proofs/dicts.h"
 #include "jit.h"
 #include "purity/operators.h"
 #include "user_code.h"

@@ -5,8 +5,8 @@
 
 #if GKPY_HAS_INTERPRETER
 
-#include "cpython/attributes.h"
-#include "cpython/dicts.h"
+#include "cpython/proofs/attributes.h"
+#include "cpython/proofs/dicts.h"
 #include "operators.h"
 #include "pure_call.h"
 #include "sequences.h"

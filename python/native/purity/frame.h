@@ -4,7 +4,7 @@
 #ifndef GKPY_FRAME_H
 #define GKPY_FRAME_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 
 #define GKPY_HAS_INTERPRETER (PY_VERSION_HEX < 0x030F0000)
 

@@ -4,7 +4,7 @@
 
 #if GKPY_HAS_INTERPRETER
 
-#include "cpython/dicts.h"
+#include "cpython/proofs/dicts.h"
 #include "sequences.h"
 
 #include <opcode.h>

@@ -1,6 +1,6 @@
 #include "operators.h"
 
-#include "cpython/dicts.h"
+#include "cpython/proofs/dicts.h"
 #include "sequences.h"
 
 #include <float.h>

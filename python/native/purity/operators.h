@@ -2,7 +2,7 @@
 #ifndef GKPY_OPERATORS_H
 #define GKPY_OPERATORS_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 
 PyObject *gkpy_prove_truth(gk_recorder *recorder, PyObject *object);
 PyObject *gkpy_prove_identity(gk_recorder *recorder, PyObject *a, PyObject *b);

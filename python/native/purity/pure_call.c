@@ -1,8 +1,8 @@
 #include "pure_call.h"
 
 #include "bytecode.h"
-#include "cpython/attributes.h"
-#include "cpython/dicts.h"
+#include "cpython/proofs/attributes.h"
+#include "cpython/proofs/dicts.h"
 #include "operators.h"
 #include "sequences.h"
 

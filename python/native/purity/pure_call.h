@@ -3,7 +3,7 @@
 #ifndef GKPY_PURE_CALL_H
 #define GKPY_PURE_CALL_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 
 /* Sets gkpy_prove_call. */
 int gkpy_purity_init(void);

@@ -5,7 +5,7 @@
 #ifndef GKPY_SEQUENCES_H
 #define GKPY_SEQUENCES_H
 
-#include "cpython/proof.h"
+#include "cpython/proofs/proof.h"
 
 /* The work of all proofs so far: the instructions that they have carried out, and the items that
  * they have put in lists. A recording keeps those lists, so this bounds its memory too. */

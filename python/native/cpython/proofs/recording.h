@@ -3,7 +3,7 @@
 #ifndef GKPY_RECORDING_H
 #define GKPY_RECORDING_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 /* watch_dicts(): make witnesses possible, by creating the host's watches. */
 PyObject *gkpy_watch_dicts(PyObject *module, PyObject *unused);

@@ -11,7 +11,7 @@
 #ifndef GKPY_PROOF_H
 #define GKPY_PROOF_H
 
-#include "host.h"
+#include "cpython/host.h"
 
 typedef enum gkpy_proof_status {
     GKPY_UNKNOWN, /* It cannot be proved. */

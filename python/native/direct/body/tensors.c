@@ -1,7 +1,7 @@
 #include "tensors.h"
 
 #include "arrays/tensor_fields.h"
-#include "bindings.h"
+#include "direct/bindings.h"
 
 #include <stdatomic.h>
 

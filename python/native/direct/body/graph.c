@@ -1,6 +1,6 @@
 #include "graph.h"
 
-#include "gates.h"
+#include "direct/gates.h"
 #include "inputs.h"
 #include "tensors.h"
 
