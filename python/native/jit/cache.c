@@ -9,7 +9,7 @@
 /* ---- Entry ---- */
 
 static void destroy_payload(void *payload) {
-    gkpy_entry *self = payload;
+    gkpy_jit_entry *self = payload;
     DL_DELETE(self->cache->entries, self);
     self->hits = gk_cache_entry_hits(self->listed);
     self->cache = NULL;
@@ -24,7 +24,7 @@ static void destroy_payload(void *payload) {
  * interrupting it, which would let another object take the dead one's address and its entry. */
 static PyObject *entry_call(PyObject *object, PyObject *args, PyObject *keywords) {
     (void)keywords;
-    gkpy_entry *self = (gkpy_entry *)object;
+    gkpy_jit_entry *self = (gkpy_jit_entry *)object;
     if (!self->dead && PyTuple_GET_SIZE(args) == 1) {
         self->dead = Py_NewRef(PyTuple_GET_ITEM(args, 0));
     }
@@ -39,19 +39,19 @@ static PyObject *entry_call(PyObject *object, PyObject *args, PyObject *keywords
 
 static PyObject *entry_hits(PyObject *object, void *unused) {
     (void)unused;
-    const gkpy_entry *self = (gkpy_entry *)object;
+    const gkpy_jit_entry *self = (gkpy_jit_entry *)object;
     return PyLong_FromUnsignedLongLong(self->listed ? gk_cache_entry_hits(self->listed)
                                                     : self->hits);
 }
 
 static PyObject *entry_kept(PyObject *object, void *unused) {
     (void)unused;
-    const gkpy_entry *self = (gkpy_entry *)object;
+    const gkpy_jit_entry *self = (gkpy_jit_entry *)object;
     return Py_NewRef(self->listed && gk_cache_entry_is_live(self->listed) ? self->kept : Py_None);
 }
 
 static int entry_traverse(PyObject *object, visitproc visit, void *arg) {
-    gkpy_entry *self = (gkpy_entry *)object;
+    gkpy_jit_entry *self = (gkpy_jit_entry *)object;
     Py_VISIT(self->target);
     Py_VISIT(self->kept);
     Py_VISIT(self->dead);
@@ -59,7 +59,7 @@ static int entry_traverse(PyObject *object, visitproc visit, void *arg) {
 }
 
 static void entry_dealloc(PyObject *object) {
-    gkpy_entry *self = (gkpy_entry *)object;
+    gkpy_jit_entry *self = (gkpy_jit_entry *)object;
     PyObject_GC_UnTrack(object);
     Py_XDECREF(self->target);
     Py_XDECREF(self->kept);
@@ -74,13 +74,13 @@ static PyGetSetDef entry_getters[] = {
 };
 
 static PyMemberDef entry_members[] = {
-    {"dead", T_OBJECT, offsetof(gkpy_entry, dead), READONLY, NULL},
+    {"dead", T_OBJECT, offsetof(gkpy_jit_entry, dead), READONLY, NULL},
     {NULL, 0, 0, 0, NULL},
 };
 
-PyTypeObject gkpy_entry_type = {
+PyTypeObject gkpy_jit_entry_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "guardkit._guards.Entry",
-    .tp_basicsize = sizeof(gkpy_entry),
+    .tp_basicsize = sizeof(gkpy_jit_entry),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_call = entry_call,
     .tp_traverse = entry_traverse,
@@ -140,7 +140,7 @@ static PyObject *cache_find(PyObject *self, PyObject *values) {
     if (verdict != GK_PASS) {
         return verdict == GK_MISS ? Py_NewRef(Py_None) : NULL;
     }
-    PyObject *target = Py_NewRef(gkpy_entry_target(entry));
+    PyObject *target = Py_NewRef(gkpy_jit_entry_target(entry));
     gk_cache_entry_release(entry);
     return target;
 }
@@ -177,10 +177,10 @@ static PyObject *cache_add(PyObject *object, PyObject *args) {
     int watches = 0;
     if (!PyArg_ParseTuple(args, "sOOOp", &text, &checks, &target, &kept, &watches) ||
         !(spec.checks = PyCapsule_GetPointer(checks, GKPY_CHECKS_CAPSULE)) ||
-        !(spec.payload = gkpy_entry_type.tp_alloc(&gkpy_entry_type, 0))) {
+        !(spec.payload = gkpy_jit_entry_type.tp_alloc(&gkpy_jit_entry_type, 0))) {
         return NULL;
     }
-    gkpy_entry *entry = spec.payload;
+    gkpy_jit_entry *entry = spec.payload;
     entry->target = Py_NewRef(target);
     entry->kept = Py_NewRef(kept);
     entry->watches = watches;
@@ -212,7 +212,7 @@ static void cache_finalize(PyObject *self) {
     gk_cache *cache = ((gkpy_cache *)self)->cache;
     gk_cache_entry *listed = NULL;
     for (uint64_t cursor = 0; cache && (listed = gk_cache_next_entry(cache, &cursor));) {
-        if (((gkpy_entry *)gk_cache_entry_payload(listed))->watches) {
+        if (((gkpy_jit_entry *)gk_cache_entry_payload(listed))->watches) {
             gk_cache_evict(cache, listed);
         }
         gk_cache_entry_release(listed);
@@ -226,7 +226,7 @@ static PyObject *cache_clear_method(PyObject *self, PyObject *unused) {
 }
 
 static int cache_traverse(PyObject *self, visitproc visit, void *arg) {
-    for (gkpy_entry *entry = ((gkpy_cache *)self)->entries; entry; entry = entry->next) {
+    for (gkpy_jit_entry *entry = ((gkpy_cache *)self)->entries; entry; entry = entry->next) {
         Py_VISIT(entry);
     }
     return 0;

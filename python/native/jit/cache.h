@@ -7,7 +7,7 @@
 typedef struct gkpy_cache gkpy_cache;
 
 /* The library's entry owns a reference to it. Once that is gone, only `hits` and `dead` remain. */
-typedef struct gkpy_entry {
+typedef struct gkpy_jit_entry {
     PyObject base;
     PyObject *target;
     PyObject *kept; /* Keeps alive what the checks know by its address. */
@@ -16,15 +16,15 @@ typedef struct gkpy_entry {
     gkpy_cache *cache;
     gk_cache_entry *listed;
     uint64_t hits;
-    struct gkpy_entry *prev;
-    struct gkpy_entry *next;
-} gkpy_entry;
+    struct gkpy_jit_entry *prev;
+    struct gkpy_jit_entry *next;
+} gkpy_jit_entry;
 
 struct gkpy_cache {
     PyObject base;
     gk_cache *cache;
     Py_ssize_t additions;
-    gkpy_entry *entries; /* Those that the library owns, for the cycle collector to see. */
+    gkpy_jit_entry *entries; /* Those that the library owns, for the cycle collector to see. */
 };
 
 /* The reference evaluator on each entry in turn. */
@@ -47,8 +47,8 @@ static inline gk_verdict gkpy_cache_lookup(gkpy_cache *self, PyObject *const *va
     return verdict;
 }
 
-static inline PyObject *gkpy_entry_target(const gk_cache_entry *entry) {
-    return ((gkpy_entry *)gk_cache_entry_payload(entry))->target;
+static inline PyObject *gkpy_jit_entry_target(const gk_cache_entry *entry) {
+    return ((gkpy_jit_entry *)gk_cache_entry_payload(entry))->target;
 }
 
 #endif

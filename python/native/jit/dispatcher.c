@@ -70,7 +70,7 @@ static inline choice look_up(dispatcher *self, const call *given, PyObject *cons
     choice chosen = {NULL, NULL};
     gk_verdict verdict = gkpy_cache_lookup(self->cache, values, &chosen.entry);
     if (verdict == GK_PASS) {
-        chosen.target = gkpy_entry_target(chosen.entry);
+        chosen.target = gkpy_jit_entry_target(chosen.entry);
     } else if (verdict == GK_MISS) {
         chosen = miss(self, given, code, pack(values, count), additions);
     }

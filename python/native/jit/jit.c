@@ -14,6 +14,6 @@ bool gkpy_add_jit(PyObject *module) {
            PyModule_AddFunctions(module, gkpy_array_functions) == 0 &&
            PyModule_AddType(module, &gkpy_array_pattern_type) == 0 &&
            PyModule_AddType(module, &gkpy_cache_type) == 0 &&
-           PyModule_AddType(module, &gkpy_entry_type) == 0 &&
+           PyModule_AddType(module, &gkpy_jit_entry_type) == 0 &&
            PyModule_AddType(module, &gkpy_dispatcher_type) == 0;
 }

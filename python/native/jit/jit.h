@@ -19,7 +19,7 @@ extern PyMethodDef gkpy_array_functions[];
 
 extern PyTypeObject gkpy_array_pattern_type;
 extern PyTypeObject gkpy_cache_type;
-extern PyTypeObject gkpy_entry_type;
+extern PyTypeObject gkpy_jit_entry_type;
 extern PyTypeObject gkpy_dispatcher_type;
 
 /* Add all of the above to the module. False with an exception. */
