@@ -20,7 +20,7 @@ class Feature:
     seconds and leaves traces in Dynamo, so only `doctor` runs it."""
     hooks: str | None = None
     """Returns the feature's rows of the table of hooks."""
-    probe: str | None = None
+    prepare: str | None = None
     """Raises unless the private facts that the feature relies on hold. It runs in enable()."""
     needs: tuple[str, ...] = ("checking",)
     option: str | None = None
@@ -52,14 +52,14 @@ FEATURES = (
         "leaves all guards to Dynamo",
         self_test="_dynamo.selftest:checking",
         hooks="_dynamo.seam:hooks",
-        probe="_torch.selftest:require_plan",
+        prepare="_torch.selftest:require_plan",
         needs=(),
     ),
     Feature(
         "witnesses",
         "checks without witnesses",
         self_test="_dynamo.selftest:witnesses",
-        probe="_torch.selftest:require_witnesses",
+        prepare="_torch.selftest:require_witnesses",
     ),
     Feature(
         "verify",
@@ -73,7 +73,7 @@ FEATURES = (
         "sends every call the ordinary way",
         self_test="_direct.selftest:direct_calls",
         hooks="_direct.feature:hooks",
-        probe="_direct.feature:start",
+        prepare="_direct.feature:start",
         option="direct",
         lacking="_direct.versions:lacking",
     ),
@@ -122,8 +122,8 @@ def describe(error: Exception) -> str:
 
 def _install(feature: Feature) -> None:
     try:
-        if feature.probe:
-            call(feature.probe)
+        if feature.prepare:
+            call(feature.prepare)
         _hooks.install(feature.name, call(feature.hooks) if feature.hooks else ())
     except Exception as error:
         failures[feature.name] = describe(error)

@@ -41,7 +41,7 @@ def _has_torch() -> bool:
     return importlib.util.find_spec("torch") is not None
 
 
-def _probes() -> list[str]:
+def _private_facts() -> list[str]:
     """Returns the causes of those that fail."""
     print("Private facts that guardkit relies on")
     if _has_torch():
@@ -110,10 +110,10 @@ def _trial() -> None:
 def execute(options: argparse.Namespace) -> int:
     try:
         _versions()
-        failed = _probes()
+        failed = _private_facts()
         if _has_torch():
             with warnings.catch_warnings(action="ignore"):
-                failed = _self_tests()  # A probe that fails takes its feature with it.
+                failed = _self_tests()  # A private fact that is false fails its feature.
                 if options.hooks:
                     _list_hooks()
                 if "checking" not in failed:

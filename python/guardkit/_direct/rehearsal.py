@@ -52,7 +52,7 @@ def _is_same_argument(first: Any, second: Any) -> bool:
     return first is second
 
 
-class _Probe:
+class _Spy:
     """Stands where the ordinary call finds the generated code."""
 
     def __init__(self, target: Any, is_boxed: bool) -> None:
@@ -66,22 +66,22 @@ class _Probe:
 
 @dataclasses.dataclass
 class Prediction:
-    probe: _Probe
+    spy: _Spy
     graph: Callable[..., Any]
     """The direct call's own, but in place of the generated code it returns what that would meet."""
     variables: list[str]
 
 
 def watch(code: types.CodeType, way: Exit, loads: Inputs, used: list[Local]) -> Prediction | None:
-    """Put a probe in the ordinary way, where that has a wrapper to hold one."""
+    """Put a spy in the ordinary way, where that has a wrapper to hold one."""
     if isinstance(way.holder[0], dict):
         return None
-    probe = _Probe(getattr(*way.holder), way.is_boxed)
-    setattr(*way.holder, probe)
+    spy = _Spy(getattr(*way.holder), way.is_boxed)
+    setattr(*way.holder, spy)
     inference = way.inference and Inference(written=(), marks=(), output_count=1)
     graph = _guards.Graph(loads, lambda given: [(given, _modes())], True, inference, False, False)
     names = list(dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars)))
-    return Prediction(probe, graph, [names[local.number] for local in used])
+    return Prediction(spy, graph, [names[local.number] for local in used])
 
 
 class Rehearsal:
@@ -90,7 +90,7 @@ class Rehearsal:
     def __init__(self, entry: "_guards.DirectEntry", scope: dict[str, Any]) -> None:
         self._notes, self._checker = vars(entry.body), entry.checker
         self._scope: dict[str, Any] | None = scope  # Until Dynamo has tried the entry.
-        self._expected: tuple[_Probe, list[object], dict[str, object]] | None = None
+        self._expected: tuple[_Spy, list[object], dict[str, object]] | None = None
         self._difference: str | None = None
         if prediction := self._notes["prediction"]:
             self._predict(prediction, scope)
@@ -103,7 +103,7 @@ class Rehearsal:
         except Exception:
             return  # The bytecode makes a variable first, or the ordinary call will raise too.
         inputs = [a if _is_same(a, b) else _UNSTABLE for a, b in zip(first, second, strict=True)]
-        self._expected = prediction.probe, inputs, modes
+        self._expected = prediction.spy, inputs, modes
 
     def see_check(self, checker: object, scope: dict[str, Any], passes: bool) -> None:
         if checker is not self._checker or self._scope is None:
@@ -115,8 +115,8 @@ class Rehearsal:
             if not _is_same_argument(own.get(name, _UNSTABLE), scope.get(name, _UNSTABLE)):
                 self._difference = f"has another value for {name}"
 
-    def see_graph(self, probe: _Probe, inputs: Sequence[object]) -> None:
-        if not self._expected or self._expected[0] is not probe:
+    def see_graph(self, spy: _Spy, inputs: Sequence[object]) -> None:
+        if not self._expected or self._expected[0] is not spy:
             return
         (_, expected, modes), self._expected = self._expected, None
         if len(expected) != len(inputs):

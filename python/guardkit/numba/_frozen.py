@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from guardkit import jit
-from guardkit.numba import _bytecode, _contents, _recipes
-from guardkit.numba._recipes import Recipe
+from guardkit.numba import _bytecode, _contents, _decorations
+from guardkit.numba._decorations import Decoration
 
 MOST_COPIED_BYTES = 10**6  # Numba's bound. It compiles in the address of a larger array.
 _MOST_LEVELS = 100
@@ -47,7 +47,7 @@ class Unit:
 
     origin: object
     """What the program calls."""
-    recipe: Recipe
+    decoration: Decoration
     stack: Stack
     """The lines that lead to it."""
     globals: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -65,11 +65,11 @@ class Unit:
     """The names of the values that another process could not compare."""
 
     def __post_init__(self) -> None:
-        self.code = self.recipe.function.__code__
+        self.code = self.decoration.function.__code__
         self.scan = _bytecode.scan(self.code)
         self.objects.append(self.origin)
         self.note("its code", self.code)
-        self.note("its options", self.recipe.settings())
+        self.note("its options", self.decoration.settings())
 
     def note(self, name: str, value: object) -> None:
         try:
@@ -93,9 +93,9 @@ class _Place(NamedTuple):
 
 
 class Walk:
-    """Guards in `trace` what the function of `recipe` reads. `root` is its unit."""
+    """Guards in `trace` what the function of `decoration` reads. `root` is its unit."""
 
-    def __init__(self, trace: jit.Trace, origin: object, recipe: Recipe) -> None:
+    def __init__(self, trace: jit.Trace, origin: object, decoration: Decoration) -> None:
         self._trace = trace
         self._anchors: dict[int, object] = {}  # A call pays for each root, so there is only this.
         self._anchored = trace.root(self._anchors, "")
@@ -107,16 +107,16 @@ class Walk:
         """The ids of the arrays that the code will point into."""
         self.awaits_its_name = False
         """Whether it calls itself by a name that its definition has yet to bind."""
-        self.root = self._unit(origin, recipe, ())
+        self.root = self._unit(origin, decoration, ())
         while self._pending:
             while self._pending:
                 self._read_unit(self._pending.popleft())
             while self._read_escaped():
                 pass
 
-    def _unit(self, origin: object, recipe: Recipe, stack: Stack) -> Unit:
+    def _unit(self, origin: object, decoration: Decoration, stack: Stack) -> Unit:
         if id(origin) not in self._units:
-            self._units[id(origin)] = Unit(origin, recipe, stack)
+            self._units[id(origin)] = Unit(origin, decoration, stack)
             self._pending.append(self._units[id(origin)])
         return self._units[id(origin)]
 
@@ -140,9 +140,11 @@ class Walk:
     # Functions
 
     def _read_unit(self, unit: Unit) -> None:
-        function = unit.recipe.function
+        function = unit.decoration.function
         with self._at(unit, unit.code.co_firstlineno) as place:
-            if isinstance(unit.recipe, _recipes.Overloaded) and not self._read_overloads(place):
+            if isinstance(unit.decoration, _decorations.Overloaded) and not self._read_overloads(
+                place
+            ):
                 return
             source = self._anchor(function, function.__name__)
             source.attr("__code__").identity()
@@ -159,13 +161,13 @@ class Walk:
     def _read_overloads(self, place: _Place) -> bool:
         """Returns whether Numba may compile the function's own body: an overload names it."""
         unit = place.unit
-        assert isinstance(unit.recipe, _recipes.Overloaded)
-        for template in unit.recipe.templates:
+        assert isinstance(unit.decoration, _decorations.Overloaded)
+        for template in unit.decoration.templates:
             function = template._overload_func
-            unit.overloads.append(self._unit(function, Recipe(function), unit.stack))
+            unit.overloads.append(self._unit(function, Decoration(function), unit.stack))
         unit.callees += unit.overloads
         return any(
-            _load(each.recipe.function, read) is unit.origin
+            _load(each.decoration.function, read) is unit.origin
             for each in unit.overloads
             for read in each.scan.reads
         )
@@ -192,8 +194,8 @@ class Walk:
     @staticmethod
     def _names_itself(unit: Unit, read: _bytecode.Read) -> bool:
         """With explicit signatures, Numba takes the function's own name for it, bound or not."""
-        recipe, function = unit.recipe, unit.recipe.function
-        is_eager = isinstance(recipe, _recipes.Jitted) and recipe.is_closed
+        decoration, function = unit.decoration, unit.decoration.function
+        is_eager = isinstance(decoration, _decorations.Jitted) and decoration.is_closed
         if not is_eager or read.name != function.__name__:
             return False
         value = _load(function, read)
@@ -201,7 +203,7 @@ class Walk:
 
     def _global(self, unit: Unit, name: str) -> jit.Source | None:
         for table, called in (
-            (unit.recipe.function.__globals__, "globals()"),
+            (unit.decoration.function.__globals__, "globals()"),
             (vars(builtins), "builtins"),
         ):
             with contextlib.suppress(jit.SourceError):  # The absence is guarded then.
@@ -209,7 +211,7 @@ class Walk:
         return None
 
     def _cell(self, unit: Unit, name: str) -> jit.Source | None:
-        cell = (unit.recipe.function.__closure__ or ())[unit.code.co_freevars.index(name)]
+        cell = (unit.decoration.function.__closure__ or ())[unit.code.co_freevars.index(name)]
         with contextlib.suppress(jit.SourceError):
             return self._anchor(cell, name).attr("cell_contents", called=name)
         return None
@@ -285,8 +287,8 @@ class Walk:
             return self._tuple(place, source)
         if issubclass(kind, np.ndarray):
             return self._array(place, source)
-        if recipe := _recipes.recipe_of(value) or _helper(unit, value):
-            return self._call(unit, name, self._unit(source.identity(), recipe, place.stack))
+        if decoration := _decorations.decoration_of(value) or _helper(unit, value):
+            return self._call(unit, name, self._unit(source.identity(), decoration, place.stack))
         if kind in _PLAIN or (issubclass(kind, np.generic) and value.dtype.kind in "biufc"):
             source.constant()
             if kind is str and value.isidentifier():
@@ -343,7 +345,7 @@ def _load(function: types.FunctionType, read: _bytecode.Read) -> object:
     return MISSING
 
 
-def _helper(unit: Unit, value: Any) -> Recipe | None:
+def _helper(unit: Unit, value: Any) -> Decoration | None:
     """An @overload may return any function of the user's, or call one to get it."""
-    is_helper = type(unit.recipe) is Recipe and _recipes.can_copy(value)
-    return Recipe(value) if is_helper and not _contents.is_library(value.__module__) else None
+    is_helper = type(unit.decoration) is Decoration and _decorations.can_copy(value)
+    return Decoration(value) if is_helper and not _contents.is_library(value.__module__) else None

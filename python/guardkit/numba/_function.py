@@ -11,7 +11,7 @@ from numba.core import caching, config, cpu, extending, registry, serialize, sig
 
 from guardkit import jit
 from guardkit._reports.spelling import spell
-from guardkit.numba import _frozen, _recipes, _versions
+from guardkit.numba import _decorations, _frozen, _versions
 
 R = TypeVar("R")
 
@@ -41,26 +41,26 @@ def _may_hand_out_views(version: Any) -> bool:
     )
 
 
-class Function(jit.Dispatcher[R], _recipes.HasRecipe):
+class Function(jit.Dispatcher[R], _decorations.HasDecoration):
     """What `njit` returns. `signatures`, `inspect_types` and the other attributes of a Numba
     dispatcher are those of the version that a call would use now."""
 
     __numba__ = "py_func"
     _repeats_last_hit = True
 
-    def __init__(self, recipe: _recipes.Jitted, origin: object = None) -> None:
-        super().__init__(self._build, limit=4 * MOST_VERSIONS, wraps=recipe.function)
-        vars(self).update(vars(recipe.function), __wrapped__=recipe.function)
-        self.py_func, self.targetoptions = recipe.function, recipe.options
-        self.locals = recipe.locals
-        self._recipe, self._origin = recipe, origin or self
+    def __init__(self, decoration: _decorations.Jitted, origin: object = None) -> None:
+        super().__init__(self._build, limit=4 * MOST_VERSIONS, wraps=decoration.function)
+        vars(self).update(vars(decoration.function), __wrapped__=decoration.function)
+        self.py_func, self.targetoptions = decoration.function, decoration.options
+        self.locals = decoration.locals
+        self._decoration, self._origin = decoration, origin or self
         self._addressed: dict[Any, set[int]] = {}  # By version, the arrays that it points into.
         self._awaits_its_name = False
         self._latest: Any = None  # It outlives a clear(), for the next build may come to the same.
         self._lent: set[Any] = set()
 
     def _build(self, trace: jit.Trace, /, *args: Any, **keywords: Any) -> Any:
-        walk = _frozen.Walk(trace, self._origin, self._recipe)
+        walk = _frozen.Walk(trace, self._origin, self._decoration)
         version = _versions.version_of(walk.root)
         code = walk.root.code
         takes_all = len(args) == code.co_argcount and not code.co_flags & inspect.CO_VARARGS
@@ -110,21 +110,21 @@ class Function(jit.Dispatcher[R], _recipes.HasRecipe):
     def compile(self, signature: Any) -> Any:
         """Compiles the signature, now and in each later version."""
         entry_point = self._lend().compile(signature)
-        if signature not in self._recipe.signatures:
-            self._recipe.signatures.append(signature)
+        if signature not in self._decoration.signatures:
+            self._decoration.signatures.append(signature)
         return entry_point
 
     def disable_compile(self, val: bool = True) -> None:
         """Keeps it to the signatures that it has. A change still recompiles those."""
-        signatures = _recipes.declared_signatures(self._target_of_any_call())
+        signatures = _decorations.declared_signatures(self._target_of_any_call())
         if val and not signatures:
             raise ValueError(f"{self.py_func.__name__} has no signature yet")
-        self._recipe.signatures, self._recipe.is_closed = signatures, val
+        self._decoration.signatures, self._decoration.is_closed = signatures, val
         self.clear()
 
     def enable_caching(self) -> None:
         """The same as cache=True, from now on."""
-        self._recipe.caches = True
+        self._decoration.caches = True
         self.clear()
 
     def recompile(self) -> None:
@@ -137,15 +137,15 @@ class Function(jit.Dispatcher[R], _recipes.HasRecipe):
             self.clear()
             new = self._target_of_any_call()
         if new._can_compile:
-            for signature in _recipes.declared_signatures(old):
+            for signature in _decorations.declared_signatures(old):
                 new.compile(signature)
 
     def __reduce__(self) -> Any:
-        return serialize.custom_reduce(type(self), dict(vars(self._recipe)))
+        return serialize.custom_reduce(type(self), dict(vars(self._decoration)))
 
     @classmethod
-    def _rebuild(cls, **recipe: Any) -> Self:
-        return cls(_recipes.Jitted(**recipe))
+    def _rebuild(cls, **decoration: Any) -> Self:
+        return cls(_decorations.Jitted(**decoration))
 
 
 registry.CPUDispatcher.register(Function)  # For numba.extending.is_jitted, and Numba's own checks.
@@ -153,12 +153,14 @@ registry.CPUDispatcher.register(Function)  # For numba.extending.is_jitted, and 
 
 def _follow(plain: Any) -> Any:
     if "guardkit_twin" not in vars(plain):
-        recipe = _recipes.recipe_of(plain)
-        plain.guardkit_twin = isinstance(recipe, _recipes.Jitted) and Function(recipe, plain)
+        decoration = _decorations.decoration_of(plain)
+        plain.guardkit_twin = isinstance(decoration, _decorations.Jitted) and Function(
+            decoration, plain
+        )
     return plain.guardkit_twin or plain
 
 
-_recipes.JittedVersion.follow = _follow
+_decorations.JittedVersion.follow = _follow
 
 
 def _check_options(options: dict[str, Any]) -> None:
@@ -205,7 +207,7 @@ def njit(
             caching.CompileResultCacheImpl(function)  # Raises if there is no folder for it.
         declared = list(signatures) if is_closed else []
         guarded: Function[Any] = Function(
-            _recipes.Jitted(
+            _decorations.Jitted(
                 function, options, dict(locals), pipeline_class, bool(cache), declared, is_closed
             )
         )

@@ -12,7 +12,7 @@ from typing import Any
 
 from numba.core.compiler_lock import global_compiler_lock
 
-from guardkit.numba import _contents, _recipes, _saved
+from guardkit.numba import _contents, _decorations, _saved
 from guardkit.numba._frozen import MISSING, Items, Module, Unit
 
 _MODULE_FACTS = ("__name__", "__package__", "__spec__", "__file__")
@@ -36,7 +36,7 @@ def _guards_of(units: list[Unit]) -> list[Any]:
     numbers = {unit: number for number, unit in enumerate(units)}
     return [
         {
-            "function": unit.recipe.function.__qualname__,
+            "function": unit.decoration.function.__qualname__,
             "guards": unit.guards,
             "callees": [numbers[each] for each in unit.callees],
         }
@@ -51,7 +51,7 @@ class _Maker:
 
     def version(self, unit: Unit) -> Any:
         if unit not in self.versions:
-            original = unit.recipe.function
+            original = unit.decoration.function
             scope = {key: original.__globals__.get(key) for key in _MODULE_FACTS}
             scope["__builtins__"] = builtins
             cells = tuple(types.CellType() for _ in unit.code.co_freevars)
@@ -59,7 +59,7 @@ class _Maker:
             copy.__kwdefaults__ = self._thaw_all(unit.keyword_defaults) or None
             for name in ("__module__", "__name__", "__qualname__", "__doc__"):
                 setattr(copy, name, getattr(original, name))
-            version = self.versions[unit] = unit.recipe.decorate(copy)
+            version = self.versions[unit] = unit.decoration.decorate(copy)
             version.guardkit_copy = copy
             version.guardkit_objects = unit.objects  # Its key has their addresses.
         return self.versions[unit]
@@ -71,8 +71,8 @@ class _Maker:
         for name, cell in zip(unit.code.co_freevars, copy.__closure__ or (), strict=True):
             if name in cells:
                 cell.cell_contents = cells[name]
-        if isinstance(unit.recipe, _recipes.Overloaded):
-            unit.recipe.register(version, [self.version(each) for each in unit.overloads])
+        if isinstance(unit.decoration, _decorations.Overloaded):
+            unit.decoration.register(version, [self.version(each) for each in unit.overloads])
 
     def _thaw_all(self, table: dict[str, Any]) -> dict[str, Any]:
         return {name: self._thaw(each) for name, each in table.items() if each is not MISSING}
@@ -121,10 +121,12 @@ def version_of(root: Unit) -> Any:
                 new[unit] = key, guards, [name for each in units for name in each.unknown]
         for unit, (_, guards, unknown) in new.items():
             maker.fill(unit)
-            if isinstance(unit.recipe, _recipes.Jitted) and unit.recipe.caches:
-                maker.versions[unit]._cache = _saved.Cache(unit.recipe.function, guards, unknown)
+            if isinstance(unit.decoration, _decorations.Jitted) and unit.decoration.caches:
+                maker.versions[unit]._cache = _saved.Cache(
+                    unit.decoration.function, guards, unknown
+                )
         for unit in new:
-            unit.recipe.finish(maker.versions[unit])
+            unit.decoration.finish(maker.versions[unit])
         _versions.update({key: maker.versions[unit] for unit, (key, _, _) in new.items()})
     return maker.versions[root]
 

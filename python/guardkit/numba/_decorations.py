@@ -28,7 +28,7 @@ class JittedVersion(registry.CPUDispatcher):  # type: ignore[misc]
 
 
 @dataclasses.dataclass(eq=False)
-class Recipe:
+class Decoration:
     """As it is, that of a Python function which an @overload runs or returns."""
 
     function: types.FunctionType
@@ -46,7 +46,7 @@ class Recipe:
 
 
 @dataclasses.dataclass(eq=False)
-class Jitted(Recipe):
+class Jitted(Decoration):
     options: dict[str, Any]
     locals: dict[str, Any]
     pipeline: type | None
@@ -72,7 +72,7 @@ class Jitted(Recipe):
 
 
 @dataclasses.dataclass(eq=False)
-class Overloaded(Recipe):
+class Overloaded(Decoration):
     """A function with @overload or @register_jitable."""
 
     templates: list[Any]
@@ -96,7 +96,7 @@ class Overloaded(Recipe):
 
 
 @dataclasses.dataclass(eq=False)
-class _Vectorized(Recipe):
+class _Vectorized(Decoration):
     original: Any
 
     def _signatures(self) -> list[Any]:
@@ -120,7 +120,7 @@ class _Vectorized(Recipe):
 
 
 @dataclasses.dataclass(eq=False)
-class _Callback(Recipe):
+class _Callback(Decoration):
     original: Any
 
     def settings(self) -> object:
@@ -137,7 +137,7 @@ class _Callback(Recipe):
 
 
 @dataclasses.dataclass(eq=False)
-class _Stencil(Recipe):
+class _Stencil(Decoration):
     original: Any
 
     def settings(self) -> object:
@@ -185,27 +185,29 @@ def can_copy(function: object) -> bool:
     )
 
 
-def recipe_of(value: Any) -> Recipe | None:
+def decoration_of(value: Any) -> Decoration | None:
     """None for all but the user's functions that Numba compiles."""
     kind = type(value)
-    recipe: Recipe | None = None
+    decoration: Decoration | None = None
     if kind is registry.CPUDispatcher and value.targetoptions.get("nopython"):
-        recipe = _of_dispatcher(value)
+        decoration = _of_dispatcher(value)
     elif kind is DUFunc:
-        recipe = _Vectorized(value._dispatcher.py_func, value)
+        decoration = _Vectorized(value._dispatcher.py_func, value)
     elif kind is CFunc:
-        recipe = _Callback(value._pyfunc, value)
+        decoration = _Callback(value._pyfunc, value)
     elif kind is StencilFunc:
-        recipe = _Stencil(value.kernel_ir.func_id.func, value)
+        decoration = _Stencil(value.kernel_ir.func_id.func, value)
     elif kind is types.FunctionType and not is_library(value.__module__):
-        recipe = _of_overloaded(value)
-    elif issubclass(kind, HasRecipe):
-        recipe = value._recipe
-    is_numbas = recipe and str(recipe.function.__module__).partition(".")[0] == numba.__name__
-    return None if is_numbas else recipe
+        decoration = _of_overloaded(value)
+    elif issubclass(kind, HasDecoration):
+        decoration = value._decoration
+    is_numbas = (
+        decoration and str(decoration.function.__module__).partition(".")[0] == numba.__name__
+    )
+    return None if is_numbas else decoration
 
 
-class HasRecipe:
+class HasDecoration:
     """The base of guardkit's own functions."""
 
-    _recipe: Jitted
+    _decoration: Jitted
