@@ -21,7 +21,8 @@ class Feature:
     hooks: str | None = None
     """Returns the feature's rows of the table of hooks."""
     prepare: str | None = None
-    """Raises unless the private facts that the feature relies on hold. It runs in enable()."""
+    """Runs in enable(), before the hooks are installed. It raises unless the private facts that the
+    feature relies on hold."""
     needs: tuple[str, ...] = ("checking",)
     option: str | None = None
     """The argument of enable() that asks for it, if it is not always wanted."""

@@ -36,7 +36,7 @@ def _set_error_on_graph_break(value: bool) -> Callable[[], None]:
 
 
 def take_over(candidate: object) -> None:
-    """Until an entry has been compiled with direct calls, its calls only look for one."""
+    """Have C handle the calls of `candidate`, if it is a wrapper that torch.compile returned."""
     if type(candidate) is not types.FunctionType or candidate.__code__ is not wrapper_code():
         return
     context = versions.cell(candidate, "self").cell_contents
@@ -61,7 +61,7 @@ def take_over(candidate: object) -> None:
 
 
 def take_over_earlier() -> None:
-    """Those that were made before enable(), such as by a decorator."""
+    """Take over the wrappers that were made before enable(), such as by a decorator."""
     for referrer in gc.get_referrers(wrapper_code()):
         take_over(referrer)
 

@@ -1,8 +1,8 @@
 """Verify mode for direct calls.
 
-The call takes the ordinary way. Before it, the direct call says which entry it would run, with
-which locals, and which inputs and modes the generated code would meet. A difference is a
-disagreement.
+The call takes the ordinary way. Before it comes a rehearsal: the direct call says which entry it
+would run, with which locals, and which inputs and modes the generated code would meet. A difference
+is a disagreement.
 """
 
 import dataclasses
@@ -53,7 +53,7 @@ def _is_same_argument(first: Any, second: Any) -> bool:
 
 
 class _Spy:
-    """Stands where the ordinary call finds the generated code."""
+    """Wraps the generated code on the ordinary way, and shows each call of it to the rehearsal."""
 
     def __init__(self, target: Any, is_boxed: bool) -> None:
         self.__wrapped__, self._is_boxed, self._boxed_call = target, is_boxed, is_boxed

@@ -1,4 +1,4 @@
-"""The seam in torch.compile: Dynamo traces and compiles, and guardkit checks.
+"""The host for torch.compile: Dynamo traces and compiles, and guardkit checks.
 
 Dynamo keeps an entry's guards in a tree of *managers*. Each stands for one value, and holds the
 *leaves* that test it and the *accessors* that load other values from it. The root also has

@@ -29,7 +29,8 @@ class JittedVersion(registry.CPUDispatcher):  # type: ignore[misc]
 
 @dataclasses.dataclass(eq=False)
 class Decoration:
-    """As it is, that of a Python function which an @overload runs or returns."""
+    """How a function was decorated. This base is for a plain one, which an @overload runs or
+    returns."""
 
     function: types.FunctionType
 

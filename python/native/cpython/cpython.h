@@ -24,7 +24,7 @@ static inline int PyWeakref_GetRef(PyObject *reference, PyObject **out) {
 #if PY_VERSION_HEX < 0x030C0000
 #define PyUnstable_Code_GetExtra _PyCode_GetExtra
 
-/* Call sites that are already specialized ignore it here, which is why direct calls need 3.12. */
+/* On 3.11, call sites that are already specialized ignore this. So direct calls need 3.12. */
 static inline void PyFunction_SetVectorcall(PyFunctionObject *function, vectorcallfunc call) {
     function->vectorcall = call;
 }

@@ -1,7 +1,9 @@
 #include "attachment.h"
 
-static PyObject *kept;    /* A set. */
-static PyObject *discard; /* Its method. */
+/* The set that owns the kept attachments. Its method discard() is their callback, so each leaves
+ * the set when its target dies. */
+static PyObject *kept;
+static PyObject *discard;
 
 void *gkpy_attach(PyTypeObject *type, PyObject *target, bool is_kept) {
     if (!discard &&

@@ -35,7 +35,8 @@ gkpy_choice gkpy_choose(const gkpy_call *call);
  * that cannot be. Otherwise `*result` is the result, or NULL with an exception. */
 bool gkpy_run_entry(const gkpy_call *call, gkpy_entry *entry, PyObject **result);
 
-/* The entrance of the direct call that this thread is in, if that calls out; or NULL. */
+/* The entrance of the direct call that this thread is in, if its recipe has `calls_out`; or NULL.
+ */
 gkpy_entrance *gkpy_running_entrance(void);
 
 /* direct_calls(): how many there have been. */

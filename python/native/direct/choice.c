@@ -64,8 +64,8 @@ static step give_up(gkpy_choice *choice, PyObject *obstacle) {
     return GIVE_UP;
 }
 
-/* What is in the way whether or not the guards hold. It is asked first, so that a call which goes
- * the ordinary way does not pay for its guards twice. */
+/* The obstacle that holds whether or not the guards do. It is looked for first, so that a call
+ * which goes the ordinary way does not pay for its guards twice. */
 static PyObject *fixed_obstacle(const gkpy_call *call, const gkpy_frame_cache *cache,
                                 const gkpy_entry *entry) {
     if (entry->refusal) {
@@ -113,7 +113,7 @@ __attribute__((cold)) static bool is_unchanged(const gkpy_call *call, const gkpy
 
 static step try_node(const gkpy_call *call, const gkpy_frame_cache *cache,
                      const gkpy_cache_node *node, gkpy_choice *choice) {
-    enum { CHECKS = 2 }; /* Each counts as an effect. */
+    enum { CHECKS = 2 }; /* The gate and the guards, each of which raises gkpy_host.effects. */
     PyObject *backend = gkpy_backend_of(node);
     if (!PyCode_Check(node->code)) {
         return NEXT;

@@ -1,4 +1,5 @@
 /* Direct calls: from the user's call of a compiled function to its generated code, in C.
+ * The ordinary way is the one through PyTorch's wrappers, and an obstacle is why a call takes it.
  *
  * entrance.c  takes over PyTorch's wrappers, and finds the function behind them;
  * gates.c     checks what those wrappers would have tested;

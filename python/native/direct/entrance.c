@@ -277,7 +277,8 @@ static PyObject *call_wrapper(PyObject *wrapper, PyObject *const *args, size_t c
     return enter(wrapper, NULL, &(request){wrapper, args, count, keywords});
 }
 
-/* Where this goes the ordinary way, it comes to the wrapper, which tries again from there. */
+/* OptimizedModule.__call__. If this goes the ordinary way, it comes to call_wrapper(), which tries
+ * again from there. */
 static PyObject *call_optimized_module(PyObject *function, PyObject *const *args, size_t count,
                                        PyObject *keywords) {
     request given = {function, args, count, keywords};
@@ -289,7 +290,8 @@ static PyObject *call_optimized_module(PyObject *function, PyObject *const *args
                : call_ordinarily(&given);
 }
 
-/* The frame callback tells whether it is a direct call that has come here. */
+/* A call of the function that goes on after a graph break. It can go direct only from within a
+ * direct call. */
 static PyObject *call_resume(PyObject *function, PyObject *const *args, size_t count,
                              PyObject *keywords) {
     request given = {function, args, count, keywords};
@@ -309,7 +311,7 @@ static PyObject *call_resume(PyObject *function, PyObject *const *args, size_t c
     return finish(&made, &given);
 }
 
-/* One that somebody else has taken over is left to them. */
+/* Have calls of `function` come to `call`, unless another library has replaced its vectorcall. */
 static bool take_over(PyObject *function, vectorcallfunc call) {
     bool is_free =
         PyFunction_Check(function) && PyVectorcall_Function(function) == gkpy_direct.call_function;

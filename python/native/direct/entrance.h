@@ -5,15 +5,18 @@
 
 #include "attachment.h"
 
-/* It lives as long as the wrapper, unseen by the collector, so it owns nothing of the user's. */
+/* An attachment of that function, the wrapper. The cycle collector cannot see its references, so it
+ * owns nothing of the user's. */
 typedef struct gkpy_entrance {
     PyWeakReference wrapper;
-    int64_t region;           /* Its isolate_recompiles id, or -1. */
-    PyObject *obstacle;       /* Why none of its calls can go direct, or NULL. */
-    PyObject *equal_backends; /* Lists of those that it has met, mostly by weak reference. */
-    PyObject *other_backends;
+    int64_t region;            /* Its isolate_recompiles id, or -1. */
+    PyObject *obstacle;        /* Why none of its calls can go direct, or NULL. */
+    PyObject *equal_backends;  /* A list of the backends found equal to its own, mostly weakly. */
+    PyObject *other_backends;  /* Likewise, those found to differ. */
     PyObject *module_gates[2]; /* For the module that was compiled, and for its OptimizedModule. */
-    PyObject *contexts; /* A tuple of what sets up compilations. Each returns its own undoing. */
+    /* A tuple of functions that change settings for what is compiled during a call. Each returns a
+     * function that changes them back. */
+    PyObject *contexts;
     bool is_fullgraph;
 } gkpy_entrance;
 

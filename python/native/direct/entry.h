@@ -8,7 +8,8 @@
 
 enum { GKPY_ENTRY_TRAIL_LINES = 40 };
 
-/* How to run an entry. It is made by Python before the first direct call. */
+/* How to run an entry. It is made by Python before the first direct call. The body is Dynamo's
+ * rewritten bytecode, with a call of a Graph (body/graph.h) in place of the inputs' loads. */
 typedef struct gkpy_recipe {
     PyObject *body; /* A function of the bound arguments, without the closure that it may need. */
     PyObject *gate; /* Holds while the wrappers that `body` skips are the same. */
@@ -55,7 +56,7 @@ static inline gkpy_entry *gkpy_entry_of(PyObject *guard_manager) {
 
 extern Py_ssize_t gkpy_entry_clock;
 
-/* Note the way of a call. Takes over `obstacle`, which is NULL for a direct one. */
+/* Note how a call went, for the summary. Takes over `obstacle`, which is NULL if it went direct. */
 static inline void gkpy_entry_note(gkpy_entry *entry, PyObject *obstacle) {
     entry->noted = ++gkpy_entry_clock;
     Py_XSETREF(entry->obstacle, obstacle);

@@ -10,7 +10,7 @@
 
 #include "cpython/host.h"
 
-/* A node of the list, up to the start of its CacheEntry.  */
+/* A node of the list, up to the start of its CacheEntry. */
 typedef struct gkpy_cache_node {
     struct gkpy_cache_node *next;
     struct gkpy_cache_node *previous;
@@ -25,8 +25,7 @@ typedef struct gkpy_frame_cache {
     bool restricts_callees; /* Dynamo compiles nothing that the code calls. */
 } gkpy_frame_cache;
 
-/* Byte offsets in Dynamo's ExtraState, and what goes with them. See _direct.versions.CacheLayout.
- */
+/* Byte offsets in Dynamo's structs, which _direct.versions.CacheLayout documents. */
 #define GKPY_CACHE_LAYOUT(X) \
     X(precompiled)           \
     X(entries)               \
@@ -56,7 +55,7 @@ static inline PyObject *gkpy_backend_of(const gkpy_cache_node *node) {
     return *(PyObject *const *)((const char *)&node->guard_manager + gkpy_cache_layout.backend);
 }
 
-/* A list's head has it after the links. */
+/* The head of a std::list keeps the length after its links, where a node has its first member. */
 static inline size_t gkpy_list_length(const gkpy_cache_node *head) {
     return (size_t)head->guard_manager;
 }

@@ -29,13 +29,14 @@ PyObject *gkpy_gate_obstacle(PyObject *gate, PyObject *scope) {
                : obstacle_of(gate, outcome.failed);
 }
 
-/* That of the thread which asked last. */
+/* The state of the thread that asked last, which spares the next call a lookup. */
 static struct {
     uint64_t thread;
     PyObject *state;
 } latest;
 
-/* A thread's dict owns its state, under the function that makes it. */
+/* Find or make this thread's state. CPython's dict for the thread owns it, and its key there is the
+ * function that makes it. */
 __attribute__((cold)) static PyObject *fetch_thread_state(const PyThreadState *thread) {
     PyObject *own = PyThreadState_GetDict();
     PyObject *make = gkpy_direct.new_thread_state;

@@ -69,8 +69,8 @@ static PyObject *call_builtin(PyObject *pair, PyObject *const *args, Py_ssize_t 
     return tell(PyTuple_GET_ITEM(pair, 1), result);
 }
 
-/* The function trades its insides for those of one that calls call_builtin(). Its new definition
- * is never freed: this is for the few functions of a module that last as long as the process. */
+/* Change `function` in place, so that it calls call_builtin(). Its new definition is never freed:
+ * this is for the few functions of a module that last as long as the process. */
 static bool observe_builtin(PyCFunctionObject *function, PyObject *listener) {
     PyMethodDef *definition = PyMem_RawMalloc(sizeof *definition);
     if (!definition) {

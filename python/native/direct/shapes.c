@@ -6,13 +6,13 @@
 
 enum { KEYED_PARAMETERS = 64, LEAST_INDEXED_ENTRIES = 8 };
 
-/* The keys of a list's entries, side by side: a walk touches five pages for each. It is the content
- * of a bytes object, which those entries share. */
+/* The keys of all the entries in one of Dynamo's lists, in one array, since a walk of the list
+ * touches five pages for each entry. It lies in a bytes object, which those entries share. */
 typedef struct shape_index {
     uint64_t epoch;
     const gkpy_cache_node *head;
-    size_t length;       /* Of the list, which an entry that is none of guardkit's changes too. */
-    uint64_t parameters; /* Zero unless every entry is guardkit's, and has these. */
+    size_t length;       /* The list's. Stock's entries change this, and not the epoch. */
+    uint64_t parameters; /* Those in the keys. Zero unless all entries agree on them. */
     size_t count;
     struct {
         uint64_t hash;
@@ -20,7 +20,7 @@ typedef struct shape_index {
     } rows[];
 } shape_index;
 
-static uint64_t epoch;
+static uint64_t epoch; /* Rises when an entry comes or goes, which outdates every index. */
 
 void gkpy_note_changed_entries(void) {
     epoch++;

@@ -1,6 +1,6 @@
-/* Tells entries apart by the sizes of the tensors that are parameters themselves, which is how the
- * entries of a function with many of them usually differ. It only turns entries away: one that it
- * leaves is checked as any other is. */
+/* Tells entries apart by the sizes of a call's tensor arguments, which is how the entries of a
+ * function usually differ if there are many. It only turns entries away: one that it leaves is
+ * checked as any other is. A parameter here is one of the function, and not of a model. */
 #ifndef GKPY_SHAPES_H
 #define GKPY_SHAPES_H
 

@@ -95,7 +95,7 @@ static PyObject *cache_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     (void)keywords;
     static const gk_tier tiers[2][2] = {{GK_TIER_PLAN, GK_TIER_VERIFY_PLAN},
                                         {GK_TIER_WITNESS, GK_TIER_VERIFY}};
-    /* An entry that goes with its object leaves its place to another, however often. */
+    /* The limit is on the entries at one time: one that dies with its object frees a place. */
     gk_cache_options options = {
         .size = sizeof options, .accumulated_limit = SIZE_MAX, .watches = gkpy_host.watches};
     int witnessed = 0;

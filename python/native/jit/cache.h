@@ -33,7 +33,7 @@ gk_verdict gkpy_cache_search(gkpy_cache *self, gk_value scope, gk_cache_entry **
 /* As gk_cache_lookup(), with an exception for GK_FAILED. */
 static inline gk_verdict gkpy_cache_lookup(gkpy_cache *self, PyObject *const *values,
                                            gk_cache_entry **out) {
-    gk_error err; /* Its message is large, and is left unwritten. */
+    gk_error err; /* Not zeroed whole, since its message is large. */
     err.status = GK_OK;
     err.user_stack = NULL;
     gk_value scope = gk_value_pointer(values);

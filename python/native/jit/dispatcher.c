@@ -24,7 +24,7 @@ typedef struct call {
     PyObject *kwnames;
 } call;
 
-/* What is to be called: the target of `entry`, or without an entry a new reference. */
+/* What is to be called. `target` is borrowed from `entry`, or owned if there is no entry. */
 typedef struct choice {
     PyObject *target; /* NULL with an exception. */
     gk_cache_entry *entry;

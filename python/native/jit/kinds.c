@@ -32,13 +32,13 @@ GKPY_LOAD(load_getitem) {
     return is_quiet ? gkpy_loaded(item, out) : loaded_by_user_code(item, out);
 }
 
-/* What the operand returns for the base. */
+/* operand(base), where the operand is a function. */
 GKPY_LOAD(load_result) {
     return loaded_by_user_code(PyObject_CallOneArg(gkpy_object(step->operand), gkpy_object(base)),
                                out);
 }
 
-/* An int object, of a base that gives an integer. */
+/* The base, which is a C integer, as a Python int. */
 GKPY_LOAD(load_boxed) {
     return gkpy_loaded(PyLong_FromLongLong(base.as.integer), out);
 }

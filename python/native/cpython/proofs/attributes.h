@@ -25,7 +25,8 @@ PyObject *gkpy_prove_instance_dict(gk_recorder *recorder, PyObject *object);
 /* The tp_getattro slot that `method` wraps, such as object.__getattribute__; or NULL. */
 getattrofunc gkpy_wrapped_lookup(PyObject *method);
 
-/* Whether `lookup(object, name)` surely runs no Python code, so that a load needs no bracket. */
+/* Whether `lookup(object, name)` surely runs no Python code, and so needs no
+ * gkpy_enter_user_code(). */
 bool gkpy_lookup_is_quiet(getattrofunc lookup, PyObject *object, PyObject *name);
 
 #endif

@@ -19,7 +19,8 @@ GKPY_LOAD(load_local) {
     return GK_PASS;
 }
 
-/* The sources are the scope, and then those to hand on. A check may come here twice. */
+/* A guard that always passes, and stores the values of its sources in the slots. The first source
+ * is the scope, and is not stored. One check may run it twice. */
 GKPY_TEST(test_hand_on) {
     const loading *scope = values[0].as.pointer;
     PyObject **slots = PySequence_Fast_ITEMS(scope->slots);
