@@ -5,6 +5,7 @@ import types
 
 import pytest
 import torch
+import torch._dynamo  # AOTAutograd, which guardkit._direct uses, cannot be imported before it.
 
 import guardkit
 from guardkit._direct import versions
