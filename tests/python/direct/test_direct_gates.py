@@ -168,6 +168,7 @@ def test_fx_tracing_raises(compiled):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="gone in 2.16")
 def test_jit_tracing_raises(compiled):
     with pytest.raises(RuntimeError, match=r"torch\.jit\.trace"):
         torch.jit.trace(lambda y: y + compiled(X), X)

@@ -1,4 +1,4 @@
-"""Where a direct call reads a tensor's memory in place of asking PyTorch, the answer is the same."""
+"""Where a direct call reads a tensor's memory itself, it gets the answer that PyTorch gives."""
 
 import random
 
