@@ -17,7 +17,7 @@ OBSTACLES = {
         "it was compiled without direct calls",
         "guardkit.enable() turns them on, where `python -m guardkit doctor` shows them",
     ),
-    "not_called": Obstacle("it has not been called again since it was compiled"),
+    "not_called": Obstacle("no call has hit an entry yet"),
     "inner_frame": Obstacle(
         "it is called from inside another compiled function, or through a wrapper that "
         "guardkit does not know",

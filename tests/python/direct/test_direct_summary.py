@@ -29,7 +29,7 @@ def test_follows_the_latest_call(direct):
     module = Hooked()
     compiled = torch.compile(module, backend="eager")
     compiled(X)
-    assert "has not been called again" in str(summary_of("Hooked.forward"))
+    assert "no call has hit" in str(summary_of("Hooked.forward"))
     compiled(X), compiled(X)
     function = summary_of("Hooked.forward")
     assert (function.direct, function.direct_calls, function.hits) == (True, 2, 2)
