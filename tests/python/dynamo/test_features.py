@@ -64,7 +64,7 @@ def test_compiled_autograd(like_stock):
                 loss.backward()
         return gradients(model)
 
-    like_stock(program)
+    like_stock(program, goes_direct=False)
 
 
 TRANSFORMS = {
@@ -155,4 +155,4 @@ def test_export_and_then_compilation(strict, like_stock):
         compiled = torch.compile(exported.module(), backend=backend)
         return [compiled(torch.randn(batch, 8)) for batch in (2, 2, 2, 3, 4, 2)]
 
-    like_stock(program)
+    like_stock(program, goes_direct=False)
