@@ -20,7 +20,8 @@ import call_cost
 import guard_cost
 import guardkit
 
-ENGINES = ("stock", "guardkit")
+# Without guards, the layers would all run the first one's entry.
+ENGINES = {"whole": ("stock", "unguarded", "guardkit"), "layers": ("stock", "guardkit")}
 PROMPT = "The three most important things about a compiler are"
 TOKENS = 64
 WARM_UP_TOKENS = 4
@@ -52,10 +53,11 @@ class Decoder:
         self.seconds.clear()
 
     def _compile(self, way, engine):
-        # Only equal backends share entries. This option is the default, and makes them unequal.
-        options = {"debug": False} if engine == "stock" else None
         if way == "whole":
-            return torch.compile(guard_cost.own_copy(next_token), options=options)
+            _, options = call_cost.ENGINES[engine]
+            return torch.compile(guard_cost.own_copy(next_token), options=options and dict(options))
+        # Only equal backends share entries. This option is the default, and makes them unequal.
+        options = {"debug": False} if engine == "guardkit" else None
         for layer in layers_of(self.model):
             layer.compile(options=options)
         return next_token
@@ -80,9 +82,9 @@ def measure(model, prompt, way):
     """Each engine's tokens a second, by its median token."""
     torch._dynamo.reset()
     # A layer's index in the cache is guarded, so each layer has an entry of its own.
-    limit = 2 * len(ENGINES) * len(layers_of(model))
+    limit = 2 * len(ENGINES[way]) * len(layers_of(model))
     with torch._dynamo.config.patch(recompile_limit=limit, accumulated_recompile_limit=limit):
-        decoders = {engine: Decoder(model, prompt, engine, way) for engine in ENGINES}
+        decoders = {engine: Decoder(model, prompt, engine, way) for engine in ENGINES[way]}
         calls = guardkit.stats()["direct_calls"]
         take_turns(decoders.values())
     if len({tuple(decoder.tokens) for decoder in decoders.values()}) != 1:
