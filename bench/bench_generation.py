@@ -12,6 +12,7 @@ import copy
 import random
 import statistics
 import time
+import types
 
 import torch
 import transformers as hf
@@ -36,6 +37,15 @@ def layers_of(model):
     return max(stacks, key=len)
 
 
+def with_own_cache(layer_class):
+    """A subclass whose forward has its own cache, so that no engine meets another's entries."""
+    forward = layer_class.forward
+    code, closure = forward.__code__.replace(), forward.__closure__
+    own = types.FunctionType(code, forward.__globals__, None, forward.__defaults__, closure)
+    own.__kwdefaults__ = forward.__kwdefaults__
+    return type(layer_class.__name__, (layer_class,), {"forward": own})
+
+
 class Decoder:
     """One engine's compilation of the model. All share its weights."""
 
@@ -56,10 +66,11 @@ class Decoder:
         if way == "whole":
             _, options = call_cost.ENGINES[engine]
             return torch.compile(guard_cost.own_copy(next_token), options=options and dict(options))
-        # Only equal backends share entries. This option is the default, and makes them unequal.
-        options = {"debug": False} if engine == "guardkit" else None
-        for layer in layers_of(self.model):
-            layer.compile(options=options)
+        layers = layers_of(self.model)
+        own_class = with_own_cache(type(layers[0]))
+        for layer in layers:
+            layer.__class__ = own_class
+            layer.compile()
         return next_token
 
     def advance(self):
@@ -82,7 +93,7 @@ def measure(model, prompt, way):
     """Each engine's tokens a second, by its median token."""
     torch._dynamo.reset()
     # A layer's index in the cache is guarded, so each layer has an entry of its own.
-    limit = 2 * len(ENGINES[way]) * len(layers_of(model))
+    limit = 2 * len(layers_of(model))
     with torch._dynamo.config.patch(recompile_limit=limit, accumulated_recompile_limit=limit):
         decoders = {engine: Decoder(model, prompt, engine, way) for engine in ENGINES[way]}
         calls = guardkit.stats()["direct_calls"]
