@@ -117,6 +117,6 @@ def _wrap_build(build: Function) -> Function:
 
 
 def hooks() -> Iterator[Hook]:
-    yield Hook(CheckFunctionManager, "__init__", "self * f_code output_graph", _wrap_build)
+    yield Hook(CheckFunctionManager, "__init__", "self * output_graph f_code", _wrap_build)
     yield from entry.hooks()
     yield from translation.hooks()
