@@ -19,7 +19,7 @@ from guardkit._hooks import Hook
 from guardkit._strict import relations
 from guardkit._strict.additions import PINNING_GUARDS, Additions, Read
 from guardkit._strict.notes import Notes
-from guardkit._strict.observers import Observers
+from guardkit._strict.observers import Observers, class_of
 from guardkit._strict.relations import CONTAINERS, has_identity, require_distinct, require_same
 from guardkit._strict.static import is_a
 
@@ -31,11 +31,17 @@ def _on_write(notes: Notes, effects: Any, variable: Any, *_: Any) -> None:
         notes.written.add(variable.source)
 
 
+def _on_attribute_write(notes: Notes, effects: Any, variable: Any, *_: Any) -> None:
+    if class_of(variable) is types.FunctionType:
+        _on_write(notes, effects, variable)
+
+
 def hooks() -> list[Hook]:
     observe = Observers("strict.aliasing")
     writers = ("mutation", "store_cell")
     return [
         *(observe.before(SideEffects, name, "self _", _on_write) for name in writers),
+        observe.before(SideEffects, "store_attr", "self _", _on_attribute_write),
         *relations.hooks(),
     ]
 
@@ -66,6 +72,8 @@ def _must_differ(additions: Additions, group: list[Read], modified: set[Read]) -
     if is_a(example, torch.Tensor):
         guarded = set(additions.builder.no_tensor_aliasing_names)
         return [] if all(read.name in guarded for read in group) else group
+    if type(example) is types.FunctionType:
+        return []  # A call cannot tell them apart. Writes and comparisons have their own guards.
     if is_a(example, CONTAINERS):
         # They compare by content, so only a write can tell them apart. `is` has its own guard.
         if modified.isdisjoint(group):
@@ -111,8 +119,30 @@ def _add_cells(additions: Additions) -> None:
         require_distinct([additions.place(same[0]) for same in cells.values()], None)
 
 
+def _add_functions(additions: Additions) -> None:
+    """Which functions have an attribute that the trace assigns on one of them."""
+    written = {source.name for source in additions.notes.written}
+    found = {
+        s.name
+        for s, seen in additions.notes.reads.items()
+        if type(seen.value) is types.FunctionType
+    }
+    if written.isdisjoint(found):
+        return
+    functions: dict[int, list[Read]] = collections.defaultdict(list)
+    for read in additions.reads:
+        if read.name in found and has_identity(additions, read):
+            functions[id(read.value)].append(read)
+    for first, *others in functions.values():
+        for other in others:
+            require_same(list(map(additions.place, (first, other))), first.stack)
+    if len(functions) > 1:
+        require_distinct([additions.place(same[0]) for same in functions.values()], None)
+
+
 def add(additions: Additions) -> None:
-    additions.for_each((_add_objects, _add_cells), lambda add_part: add_part(additions))
+    parts = (_add_objects, _add_cells, _add_functions)
+    additions.for_each(parts, lambda add_part: add_part(additions))
 
 
 def self_test() -> None:

@@ -8,6 +8,7 @@ Dynamo also takes a class for a constant, and so runs some operators of its meta
 in `Registry["name"]`. Here they are traced, so that what they read is guarded.
 """
 
+import dataclasses
 import dis
 import operator
 import re
@@ -30,8 +31,9 @@ from guardkit._strict.observers import Observers, at_opcode
 from guardkit._strict.static import MISSING
 
 _build = variables.VariableTracker.build
+_observe = Observers("strict.class_data")
 
-# `type` keeps these for each class. PyTorch 2.11 reads them without a guard.
+# `type` keeps these for each class. PyTorch 2.11 and 2.16 read them without a guard.
 _TITLES = {"__name__", "__qualname__", "__module__", "__doc__"}
 
 
@@ -99,9 +101,12 @@ def _instead_of_attribute(notes: Notes, owner: Any, tx: Any, name: str) -> Any:
     if not is_plain or is_assigned or static.is_from_library(cls):
         return None
     member = static.find(cls, name)
-    if name in _TITLES and versions.attribute_reader() == "var_getattr":
+    above = static.find(metaclass, name)
+    if name in _TITLES and (
+        above is vars(type)[name] or versions.attribute_reader() == "var_getattr"
+    ):
         member = vars(type)[name].__get__(cls)
-    elif static.has(type, name) or static.is_data_descriptor(static.find(metaclass, name)):
+    elif (static.has(type, name) and name not in _TITLES) or static.is_data_descriptor(above):
         sourced = _with_source(notes, tx, owner)
         return None if sourced is owner else getattr(sourced, versions.attribute_reader())(tx, name)
     if member is not MISSING:
@@ -110,6 +115,20 @@ def _instead_of_attribute(notes: Notes, owner: Any, tx: Any, name: str) -> Any:
         return None
     sourced = _with_source(notes, tx, owner)
     return _from_metaclass(tx, sourced, name) if sourced.source else None
+
+
+def _instead_of_descriptor(notes: Notes, owner: Any, name: str) -> Any:
+    """PyTorch 2.16 has its own descriptors for the titles, which it asks first."""
+    if name not in _TITLES or not isinstance(owner, variables.UserDefinedClassVariable):
+        return None
+    if (descriptor := getattr(owner, "tp_getset", {}).get(name)) is None:
+        return None
+
+    def get(owner: Any, tx: Any) -> Any:
+        guarded = _observe.tell(_instead_of_attribute, owner, tx, name)
+        return descriptor.getter(owner, tx) if guarded is None else guarded
+
+    return dataclasses.replace(descriptor, getter=get)
 
 
 # ---- The operators of a metaclass ----
@@ -195,9 +214,11 @@ def _before_call(notes: Notes, tx: Any, function: Any, args: Any, *_: Any) -> No
 
 
 def hooks() -> Iterator[Hook]:
-    observe, cls = Observers("strict.class_data"), variables.UserDefinedClassVariable
+    observe, cls = _observe, variables.UserDefinedClassVariable
     translator, builtin = symbolic_convert.InstructionTranslatorBase, variables.BuiltinVariable
     yield observe.before(cls, versions.attribute_reader(), "self _ _", _instead_of_attribute)
+    if hasattr(tracker := variables.VariableTracker, finder := "lookup_tp_getset_member"):
+        yield observe.before(tracker, finder, "self name", _instead_of_descriptor)
     yield observe.before(builtin, "call_function", "self _ _", _instead_of_builtin)
     yield observe.before(translator, "call_function", "self fn args", _before_call)
     for name in filter(re.compile(r"POP_JUMP_\w*IF_(TRUE|FALSE)").fullmatch, dis.opname[:256]):

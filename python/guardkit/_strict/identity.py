@@ -251,7 +251,9 @@ def _add_compared(additions: Additions) -> None:
         return not PINNING_GUARDS.isdisjoint(read.guards)
 
     def is_tracked(read: Read) -> bool:
-        return read.source in notes.reads and notes.reads[read.source].is_tracked
+        """The family "aliasing" keeps these apart, but functions only if one is written."""
+        seen = notes.reads.get(read.source)
+        return seen is not None and seen.is_tracked and type(read.value) is not types.FunctionType
 
     def locate(read: Read) -> Place:
         return additions.twin(read) if _is_nan(read.value) else additions.place(read)

@@ -132,6 +132,12 @@ def owner_of_a_descriptor_is_renamed():
 
 
 @scenario
+def module_name_of_a_class_with_a_metaclass_changes():
+    cls, _, _ = with_metaclass()
+    return scaled_by(lambda: len(cls.__module__), assign(cls, "__module__", "moved"))
+
+
+@scenario
 def metaclass_property_is_replaced():
     cls, _, root = with_metaclass(k=property(lambda cls: 2))
     return scaled_by(lambda: cls.k, assign(root, "k", property(lambda cls: 3)))

@@ -126,6 +126,28 @@ def functions_that_are_only_called_become_one():
     return with_args(lambda x, p, q: p(None, x) + q(None, x), [first, second], [first, first])
 
 
+def _written_function_joins_another(write):
+    def run(x, p, q):
+        write(p, 3)
+        k = q.k
+        write(p, 2)
+        return x * k
+
+    first, second = times(2), times(2)
+    first.k = second.k = 2
+    return with_args(run, [first, second], [first, first])
+
+
+@scenario
+def function_whose_attribute_is_written_joins_another():
+    return _written_function_joins_another(lambda p, k: setattr(p, "k", k))
+
+
+@scenario
+def function_whose_dict_is_written_joins_another():
+    return _written_function_joins_another(lambda p, k: operator.setitem(p.__dict__, "k", k))
+
+
 @scenario
 def object_becomes_the_sentinel():
     sentinel = object()

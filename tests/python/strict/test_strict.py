@@ -57,6 +57,8 @@ def strict(verified):
 def test_gives_the_eager_result(name, verify, totals, monkeypatch):
     if name in UNTRACEABLE_BEFORE_2_14 and torch.__version__ < "2.14":
         pytest.skip(f"this PyTorch cannot trace {UNTRACEABLE_BEFORE_2_14[name]}")
+    if name == "function_whose_dict_is_written_joins_another" and torch.__version__ < "2.16":
+        pytest.skip("this PyTorch cannot trace a write to a function's dict")
     if name == "instance_claims_another_class" and torch.__version__ >= "2.16":
         pytest.skip("a new trace of this PyTorch's is wrong too")
     monkeypatch.setitem(sys.modules, "scope", types.ModuleType("scope"))  # PyTorch 2.11 imports it.

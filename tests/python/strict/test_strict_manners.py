@@ -105,7 +105,9 @@ def _slots(calls):
 
 
 def _metaclass(calls):
-    box = spy(type, calls)("Box", (), {"k": 2})()
+    # PyTorch 2.16 cannot trace a class's attribute under a metaclass with __getattribute__.
+    names = [name for name in SPIED if name != "__getattribute__" or torch.__version__ < "2.16"]
+    box = spy(type, calls, names)("Box", (), {"k": 2})()
     return lambda x, box: x * box.k * isinstance(box, int), box
 
 
