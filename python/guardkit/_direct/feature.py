@@ -14,8 +14,8 @@ from torch._dynamo.mutation_guard import GenerationTracker
 from torch._functorch._aot_autograd import runtime_wrappers
 
 from guardkit import _guards
-from guardkit._direct import entrances, exits, frame_cache, gates, recipes, rehearsal, versions
-from guardkit._dynamo import entry, verify
+from guardkit._direct import entrances, exits, gates, recipes, rehearsal, versions
+from guardkit._dynamo import entry, frame_cache, verify
 from guardkit._hooks import Function, Hook
 
 _RUNTIME_FACTS = "_ * runtime_metadata trace_joint keep_input_mutations disable_amp"

@@ -11,7 +11,8 @@ from torch.fx import _symbolic_trace
 from torch.nn.modules import module as modules
 
 from guardkit import _cpython, _guards
-from guardkit._direct import frame_cache, versions
+from guardkit._direct import versions
+from guardkit._dynamo import frame_cache
 
 Gate = tuple[_guards.Checker, dict[int, str], dict[str, object]]
 """A checker, the obstacle that each of its guards stands for, and its scope."""

@@ -5,44 +5,18 @@ or that somebody has replaced, is run.
 """
 
 import ctypes
-import dataclasses
 import functools
 import hashlib
 import inspect
 import linecache
-import re
 import sys
 import types
 from collections.abc import Iterator
 
 import torch
 
+from guardkit._dynamo.frame_cache import LAYOUT, LAYOUTS
 from guardkit._hooks import HookError
-
-
-@dataclasses.dataclass(frozen=True)
-class CacheLayout:
-    """Byte offsets in Dynamo's ExtraState, from torch/csrc/dynamo/extra_state.h."""
-
-    precompiled: int
-    entries: int
-    """A list, or where there are regions a map from each to its list."""
-    strategy: int
-    region_strategies: int
-    """Zero where there are no regions."""
-    backend: int
-    """In a CacheEntry."""
-
-
-_LAYOUTS = {
-    "2.11": CacheLayout(8, 32, 64, 0, 40),
-    "2.14": CacheLayout(8, 32, 104, 112, 40),
-    "2.16": CacheLayout(0, 24, 96, 104, 48),
-}
-
-# A nightly build's structs may differ from those of the release that it is named after.
-_RELEASE = re.fullmatch(r"(\d+\.\d+)\.\d+(?:\.post\d+)?(?:\+.*)?", torch.__version__)
-LAYOUT = _LAYOUTS.get(_RELEASE[1]) if _RELEASE and torch.compiled_with_cxx11_abi() else None
 
 # Byte offsets: in a TensorImpl the pointer to its version counter, and in that the version.
 VERSION_COUNTER, VERSION = 40, 16
@@ -83,7 +57,7 @@ _FINGERPRINTS = {
 def lacking() -> str | None:
     if sys.version_info < (3, 12):
         return "CPython 3.12 or later"
-    return None if LAYOUT else f"one of the releases {', '.join(_LAYOUTS)} of PyTorch"
+    return None if LAYOUT else f"one of the releases {', '.join(LAYOUTS)} of PyTorch"
 
 
 def confirm_version_counter() -> None:

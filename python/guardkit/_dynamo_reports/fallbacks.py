@@ -16,6 +16,7 @@ from torch._dynamo import aot_compile, convert_frame, decorators, eval_frame, tr
 from torch._dynamo.types import ConvertFrameReturn
 
 from guardkit import _guards
+from guardkit._dynamo import frame_cache
 from guardkit._dynamo_reports import backends, entries, functions, inquiry
 from guardkit._hooks import Hook, is_on
 from guardkit._reports import journal, listeners
@@ -93,11 +94,9 @@ def past_the_limit(frame: Any, callback: Any) -> ConvertFrameReturn | None:
 
 @functools.cache
 def _can_read_strategies() -> bool:
-    """Dynamo has no getter for what it has decided about a code object. Direct calls read that."""
+    """Dynamo has no getter for what it has decided about a code object."""
     with harmless:
-        from guardkit._direct import frame_cache, versions
-
-        if versions.LAYOUT:
+        if frame_cache.LAYOUT:
             frame_cache.bind()
             return True
     return False

@@ -25,7 +25,7 @@ typedef struct gkpy_frame_cache {
     bool restricts_callees; /* Dynamo compiles nothing that the code calls. */
 } gkpy_frame_cache;
 
-/* Byte offsets in Dynamo's structs, which _direct.versions.CacheLayout documents. */
+/* Byte offsets in Dynamo's structs, which _dynamo/frame_cache.py documents. */
 #define GKPY_CACHE_LAYOUT(X) \
     X(precompiled)           \
     X(entries)               \

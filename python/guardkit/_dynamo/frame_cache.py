@@ -1,17 +1,47 @@
-"""Confirms, on entries made for the purpose, that the C code reads Dynamo's cache aright."""
+"""The layout of Dynamo's cache, which the C code reads in place for what Dynamo has no getter for.
 
+It is confirmed on entries that are made for the purpose.
+"""
+
+import dataclasses
+import re
 import sys
 import types
 from typing import Any, cast
 
+import torch
 from torch._C._dynamo import eval_frame as native
 from torch._dynamo.guards import GuardManagerWrapper
 from torch._dynamo.types import GuardedCode, wrap_guarded_code
 from torch._guards import CompileId
 
 from guardkit import _guards
-from guardkit._direct import versions
 from guardkit._hooks import HookError
+
+
+@dataclasses.dataclass(frozen=True)
+class CacheLayout:
+    """Byte offsets in Dynamo's ExtraState, from torch/csrc/dynamo/extra_state.h."""
+
+    precompiled: int
+    entries: int
+    """A list, or where there are regions a map from each to its list."""
+    strategy: int
+    region_strategies: int
+    """Zero where there are no regions."""
+    backend: int
+    """In a CacheEntry."""
+
+
+LAYOUTS = {
+    "2.11": CacheLayout(8, 32, 64, 0, 40),
+    "2.14": CacheLayout(8, 32, 104, 112, 40),
+    "2.16": CacheLayout(0, 24, 96, 104, 48),
+}
+
+# A nightly build's structs may differ from those of the release that it is named after.
+_RELEASE = re.fullmatch(r"(\d+\.\d+)\.\d+(?:\.post\d+)?(?:\+.*)?", torch.__version__)
+LAYOUT = LAYOUTS.get(_RELEASE[1]) if _RELEASE and torch.compiled_with_cxx11_abi() else None
 
 
 def _identity(key: int) -> int:
@@ -63,7 +93,7 @@ def bind() -> None:
     function = _new_function()
     code = function.__code__
     _call(function, 0, 1, 2, 1)
-    _guards.bind_frame_cache(versions.LAYOUT, code)
+    _guards.bind_frame_cache(LAYOUT, code)
     region = getattr(native, "get_eval_frame_isolate_recompiles_id", lambda: -1)()
     entries = [
         (id(entry.guard_manager), id(entry.code), id(entry.backend))
