@@ -9,13 +9,18 @@ TestSuite(field_oracle, .init = rig_open);
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double holds the value of every field");
 
-#define C_TYPES(X)                                                                                 \
-    X(I8, int8_t)                                                                                  \
-    X(U8, uint8_t)                                                                                 \
-    X(I16, int16_t)                                                                                \
-    X(U16, uint16_t)                                                                               \
-    X(I32, int32_t) X(U32, uint32_t) X(I64, int64_t) X(U64, uint64_t) X(F32, float) X(F64, double) \
-        X(POINTER, uintptr_t)
+#define C_TYPES(X)   \
+    X(I8, int8_t)    \
+    X(U8, uint8_t)   \
+    X(I16, int16_t)  \
+    X(U16, uint16_t) \
+    X(I32, int32_t)  \
+    X(U32, uint32_t) \
+    X(I64, int64_t)  \
+    X(U64, uint64_t) \
+    X(F32, float)    \
+    X(F64, double)   \
+    X(POINTER, uintptr_t)
 
 static size_t width_of(gk_field_type type) {
 #define ROW(name, c_type) [GK_FIELD_##name] = sizeof(c_type),
