@@ -22,8 +22,8 @@ typedef struct gkpy_inputs {
     gkpy_load_program whole; /* For where the checker misses, and so a load will raise. */
 } gkpy_inputs;
 
-/* A converter for PyArg_ParseTuple(). */
-int gkpy_parse_inputs(PyObject *tuple, void *inputs);
+/* A converter for PyArg_ParseTuple(): `out` is a gkpy_inputs. */
+int gkpy_parse_inputs(PyObject *tuple, void *out);
 
 /* A new list, or NULL with the exception of a load. `args` are the locals that the loads need. */
 PyObject *gkpy_load_inputs(const gkpy_inputs *inputs, PyObject *const *args);
