@@ -66,6 +66,9 @@ static void put_profile(gk_text *text, const gk_op_profile *profile) {
             gk_text_printf(text, "-%" PRIu32, residual->end - 1);
         }
     }
+    if (latest->rest.covered_count) {
+        gk_text_printf(text, ", relations: %" PRIu32, latest->rest.covered_count);
+    }
     gk_text_printf(text, "]");
 }
 

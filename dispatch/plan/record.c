@@ -2,6 +2,7 @@
  * Each op is proved afresh, or becomes a residual: an op that the plan runs on every check. */
 #include "dispatch/plan/record.h"
 
+#include "dispatch/plan/cover.h"
 #include "dispatch/plan/verifier.h"
 #include "dispatch/witness/recorder.h"
 #include "sources/field.h"
@@ -196,6 +197,7 @@ static gk_witness *replay_subtree(replay *state, gk_value value, const gk_witnes
         index = replay_op(state, index);
     }
     state->recorder.spoiled |= state->must_restart;
+    gk_cover_relations(sites->program, &state->recorder);
     return gk_recorder_finish(&state->recorder);
 }
 

@@ -28,6 +28,7 @@ static size_t lay_out(gk_run *run, const gk_program *program, bool witnessed, ch
     PLACE(owned, program->load_count); /* Each load is either run or skipped. */
     PLACE(uses, sites);
     PLACE(requests, sites);
+    PLACE(is_covered, witnessed ? program->relation_count : 0);
 #undef PLACE
     return size;
 }
@@ -138,6 +139,16 @@ static inline void take_values(gk_run *run, const gk_witness *witness) {
     }
 }
 
+static inline void note_covered(gk_run *run, const gk_witness *witness) {
+    bool *is_covered = run->is_covered;
+    const uint32_t *relations = witness->rest.covered;
+    uint32_t count = witness->rest.covered_count;
+    for (uint32_t i = 0; i < count; i++) {
+        is_covered[relations[i]] = true;
+    }
+    run->has_covered |= count > 0;
+}
+
 gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) {
     const gk_op *ops = run->program->ops;
     uint32_t requested_end = 0;
@@ -177,6 +188,7 @@ gk_verdict gk_run_ops(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) 
             continue;
         }
         take_values(run, witness);
+        note_covered(run, witness);
         run->uses[run->use_count++] =
             (gk_witness_use){witness, *run->effects, 0, inside, index, end};
         inside = run->use_count;
@@ -243,6 +255,9 @@ static inline gk_verdict relate(gk_run *run, const gk_relation_op *relation, gk_
 
 gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error *err) {
     for (uint32_t index = begin; index < end; index++) {
+        if (run->has_covered && run->is_covered[index]) {
+            continue;
+        }
         gk_verdict verdict = relate(run, &run->program->relations[index], err);
         if (verdict != GK_PASS) {
             run->failed = run->program->op_count + index;

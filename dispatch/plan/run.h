@@ -37,6 +37,8 @@ typedef struct gk_run {
     uint64_t *distinct; /* For each relation, its operands' bits when they were last distinct. */
     gk_witness_use *uses;
     gk_record_request *requests;
+    bool *is_covered; /* For each relation, whether a witness in use covers it. */
+    bool has_covered; /* Whether any of those is set. */
     uint32_t owned_count;
     uint32_t use_count;
     uint32_t request_count;
@@ -59,10 +61,14 @@ gk_verdict gk_run_relations(gk_run *run, uint32_t begin, uint32_t end, gk_error 
 /* Whether the witnesses still hold after the host code that has run since they were compared. */
 bool gk_run_confirm(const gk_run *run);
 
-/* Release the values, and forget the uses and requests. */
+/* Release the values, and forget the witnesses and the requests. */
 static inline void gk_run_release(gk_run *run) {
     while (run->owned_count) {
         gk_value_release(run->runtime, run->owned[--run->owned_count]);
+    }
+    if (run->has_covered) {
+        memset(run->is_covered, 0, run->program->relation_count * sizeof *run->is_covered);
+        run->has_covered = false;
     }
     run->use_count = run->request_count = run->broken_count = 0;
 }

@@ -104,6 +104,44 @@ static const char *residual_fault(const gk_program *program, const gk_residual *
     return NULL;
 }
 
+static bool is_skipped(const gk_program *program, uint32_t site, const gk_remainder *rest,
+                       uint32_t op) {
+    bool skips = site < op && op < program->ops[site].end;
+    for (uint32_t i = 0; skips && i < rest->residual_count; i++) {
+        skips = op < rest->residuals[i].begin || op >= rest->residuals[i].end;
+    }
+    return skips;
+}
+
+static bool is_exported(const gk_remainder *rest, uint32_t slot) {
+    uint32_t at = 0;
+    while (at < rest->export_count && rest->exports[at].slot != slot) {
+        at++;
+    }
+    return at < rest->export_count;
+}
+
+static const char *operands_fault(const gk_program *program, uint32_t site,
+                                  const gk_remainder *rest) {
+    uint32_t covered = 0;
+    for (uint32_t index = 0; index < program->relation_count; index++) {
+        const gk_relation_op *relation = &program->relations[index];
+        bool is_covered = covered < rest->covered_count && rest->covered[covered] == index;
+        covered += is_covered;
+        REQUIRE(!is_covered || relation->kind == GK_CHECK_SAME ||
+                    relation->kind == GK_CHECK_DISTINCT,
+                "a witness covers only relations of identity");
+        for (uint32_t i = 0; i < relation->count; i++) {
+            bool skips = is_skipped(program, site, rest, gk_relation_loads(program, relation)[i]);
+            REQUIRE(skips || !is_covered, "a witness knows each operand of what it covers");
+            REQUIRE(!skips || is_covered || is_exported(rest, relation->slots[i]),
+                    "a witness exports each value that it skips and a relation needs");
+        }
+    }
+    REQUIRE(covered == rest->covered_count, "the covered relations exist, and are in order");
+    return NULL;
+}
+
 const char *gk_witness_fault(const gk_program *program, uint32_t load, const gk_witness *witness) {
     const gk_remainder *rest = &witness->rest;
     uint32_t end = program->ops[load].end;
@@ -120,15 +158,13 @@ const char *gk_witness_fault(const gk_program *program, uint32_t load, const gk_
             at = residual->end;
             continue;
         }
-        if (op->need != GK_NEED_NOTHING) {
-            REQUIRE(exports < rest->export_count && rest->exports[exports++].slot == op->output,
-                    "a witness exports each value that it skips and a relation needs");
-        }
+        exports += op->need != GK_NEED_NOTHING && exports < rest->export_count &&
+                   rest->exports[exports].slot == op->output;
         skipped_loads += gk_op_is_load(op);
         at++;
     }
     REQUIRE(residuals == rest->residual_count, "residuals are in order, and do not overlap");
     REQUIRE(exports == rest->export_count, "a witness exports only values that it skips");
     REQUIRE(rest->needed_count <= skipped_loads, "a run has room for what a witness retains");
-    return NULL;
+    return operands_fault(program, load, rest);
 }

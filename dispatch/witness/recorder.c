@@ -89,6 +89,7 @@ gk_witness *gk_recorder_finish(gk_recorder *recorder) {
     gk_free(runtime, recorder->rest.residuals);
     gk_free(runtime, recorder->rest.exports);
     gk_free(runtime, recorder->rest.needed);
+    gk_free(runtime, recorder->rest.covered);
     gk_free(runtime, recorder->temporaries);
     gk_pair_map_clear(runtime, &recorder->memory);
     gk_pair_map_clear(runtime, &recorder->watched);
@@ -119,6 +120,14 @@ void gk_recorder_add_needed(gk_recorder *recorder, gk_value object) {
                   sizeof object)) {
         rest->needed[rest->needed_count++] = object;
         *is_needed = true;
+    }
+}
+
+void gk_recorder_add_covered(gk_recorder *recorder, uint32_t relation) {
+    gk_remainder *rest = &recorder->rest;
+    if (make_room(recorder, &rest->covered, &recorder->covered_capacity, rest->covered_count,
+                  sizeof relation)) {
+        rest->covered[rest->covered_count++] = relation;
     }
 }
 

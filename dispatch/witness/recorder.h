@@ -23,6 +23,7 @@ struct gk_recorder {
     size_t residual_capacity;
     size_t export_capacity;
     size_t needed_capacity;
+    size_t covered_capacity;
     size_t held_capacity;
 };
 
@@ -33,6 +34,7 @@ GK_NODISCARD bool gk_recorder_begin(gk_recorder *recorder, const gk_runtime *run
 void gk_recorder_add_residual(gk_recorder *recorder, gk_residual residual);
 void gk_recorder_add_export(gk_recorder *recorder, gk_export export);
 void gk_recorder_add_needed(gk_recorder *recorder, gk_value object);
+void gk_recorder_add_covered(gk_recorder *recorder, uint32_t relation);
 
 /* The witness, or NULL if the recording is spoiled or one of its watches has fired. */
 gk_witness *gk_recorder_finish(gk_recorder *recorder);

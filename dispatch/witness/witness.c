@@ -12,7 +12,8 @@ gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_eviden
     size_t residuals = rest->residual_count * sizeof *rest->residuals;
     size_t exports = rest->export_count * sizeof *rest->exports;
     size_t needed = rest->needed_count * sizeof *rest->needed;
-    size_t size = sizeof(gk_witness) + exports + needed + residuals;
+    size_t covered = rest->covered_count * sizeof *rest->covered;
+    size_t size = sizeof(gk_witness) + exports + needed + residuals + covered;
     gk_witness *witness = gk_allocate(runtime, 1, size, NULL);
     if (!witness) {
         gk_evidence_release(runtime, evidence);
@@ -25,6 +26,7 @@ gk_witness *gk_witness_create(const gk_runtime *runtime, gk_value key, gk_eviden
     witness->rest.exports = append(&end, rest->exports, exports);
     witness->rest.needed = append(&end, rest->needed, needed);
     witness->rest.residuals = append(&end, rest->residuals, residuals);
+    witness->rest.covered = append(&end, rest->covered, covered);
     return witness;
 }
 

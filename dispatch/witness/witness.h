@@ -23,10 +23,12 @@ typedef struct gk_export {
 typedef struct gk_remainder {
     gk_residual *residuals;
     gk_export *exports;
-    gk_value *needed; /* The objects that a run retains for the residuals and the relations. */
+    gk_value *needed;  /* The objects that a run retains for the residuals and the relations. */
+    uint32_t *covered; /* The relations that hold whenever the witness does, in order. */
     uint32_t residual_count;
     uint32_t export_count;
     uint32_t needed_count;
+    uint32_t covered_count;
 } gk_remainder;
 
 /* The addresses to prefetch for a witness. They are never read, so it may have been freed. */

@@ -57,8 +57,8 @@ GK_API gk_verdict gk_plan_check(gk_plan *plan, gk_value scope, gk_outcome *outco
 
 /* For debugging: what the plan does, one numbered step a line, each indented below the load whose
  * value it uses. A load that has witnesses says how many, and of the latest, how many words it
- * compares and which steps it still leaves to run. The layout may change between releases. Free
- * `*out` with gk_runtime_free().
+ * compares, which steps it still leaves to run, and how many relations it covers. The layout may
+ * change between releases. Free `*out` with gk_runtime_free().
  *
  * Threads: no check of `plan` may be running. */
 GK_API GK_NODISCARD gk_status gk_plan_format(const gk_plan *plan, char **out, gk_error *err);

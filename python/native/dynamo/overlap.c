@@ -37,12 +37,14 @@ static gkpy_impl impl_of(PyObject *tensor) {
                : NULL;
 }
 
-static uint64_t storage_of(gk_value operand) {
-    if (operand.kind != GK_VALUE_OBJECT) {
-        return operand.as.bits;
-    }
-    gkpy_impl impl = impl_of(gkpy_object(operand));
+static uint64_t storage_of_tensor(PyObject *tensor) {
+    gkpy_impl impl = impl_of(tensor);
     return impl ? *GKPY_IMPL_FIELD(impl, storage) : 0;
+}
+
+static inline uint64_t storage_of(gk_value operand) {
+    return operand.kind == GK_VALUE_OBJECT ? storage_of_tensor(gkpy_object(operand))
+                                           : operand.as.bits;
 }
 
 GKPY_LOAD(load_storage) {

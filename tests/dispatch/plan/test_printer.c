@@ -23,7 +23,8 @@ Test(printer, shows_the_ops_the_relations_and_what_a_witness_leaves) {
     char *text = NULL;
     ASSERT_OK(gk_plan_format(plan, &text, NULL));
     cr_assert_str_eq(text, "ops: 11, relations: 2\n"
-                           "   0 load 'root'  [witnesses: 1, words: 2, residual: 9-10]\n"
+                           "   0 load 'root'  [witnesses: 1, words: 2, residual: 9-10, "
+                           "relations: 1]\n"
                            "   1   load 'root.entries[0]'\n"
                            "   2     test toy_parity(0)\n"
                            "   3     load 'root.entries[0].plain'\n"

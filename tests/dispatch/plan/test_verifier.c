@@ -17,6 +17,8 @@ static void make_program(void) {
     toy_require(&toy, item, &toy_parity, 0);
     toy_expect(&toy, toy_field(&toy, inside, 0, GK_FIELD_U8, 0), gk_value_int(0));
     toy_require_colors(&toy, item, toy_source(&toy, toy.scope, &toy_item, 1), 0);
+    gk_source *pair[] = {item, toy_source(&toy, toy.scope, &toy_item, 1)};
+    toy_require_distinct(&toy, pair, 2);
     plan = toy_plan(&toy, GK_TIER_PLAN);
     ASSERT_OK(gk_program_init(&program, gk_plan_checks(plan), NULL));
     cr_assert_eq(program.op_count, OP_COUNT);
@@ -66,7 +68,9 @@ Test(verifier, names_the_rule_that_a_witness_breaks) {
     gk_residual residuals[] = {{.begin = INSIDE, .end = OTHER_ITEM},
                                {.begin = OTHER_ITEM, .end = OP_COUNT}};
     gk_export exports[] = {{.slot = program.ops[ITEM].output}, {.slot = 0}};
-    gk_witness witness = {.rest = {residuals, exports, .residual_count = 2, .export_count = 1}};
+    uint32_t covered[] = {1};
+    gk_witness witness = {
+        .rest = {residuals, exports, NULL, covered, .residual_count = 2, .export_count = 1}};
     cr_assert_null(gk_witness_fault(&program, SCOPE, &witness));
 #define DAMAGE(place, value, rule) \
     ASSERT_CAUGHT(gk_witness_fault(&program, SCOPE, &witness), place, value, rule)
@@ -76,5 +80,10 @@ Test(verifier, names_the_rule_that_a_witness_breaks) {
     DAMAGE(witness.rest.residual_count, 1, "exports each value");
     DAMAGE(witness.rest.export_count, 2, "exports only");
     DAMAGE(witness.rest.needed_count, 2, "what a witness retains");
+    DAMAGE(witness.rest.covered_count, 1, "knows each operand");
+    covered[0] = 0;
+    DAMAGE(witness.rest.covered_count, 1, "only relations of identity");
+    covered[0] = 2;
+    DAMAGE(witness.rest.covered_count, 1, "covered relations exist");
 #undef DAMAGE
 }

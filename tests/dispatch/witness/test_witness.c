@@ -307,6 +307,63 @@ Test(witness, a_new_object_at_a_witnessed_address_is_no_alias) {
     finish(host, plan, model);
 }
 
+static size_t covered_relations(const gk_plan *plan) {
+    char *text = NULL;
+    ASSERT_OK(gk_plan_format(plan, &text, NULL));
+    const char *note = strstr(strchr(text, '\n'), "relations: ");
+    size_t count = note ? strtoul(note + strlen("relations: "), NULL, 10) : 0;
+    gk_runtime_free(host->runtime, text);
+    return count;
+}
+
+Test(witness, covers_a_relation_of_identity_only_while_it_knows_every_operand) {
+    toy_object *model = new_tree(host, 1);
+    toy_set_item(host, model, 0, toy_new(host));
+    toy_set_item(host, model, 1, toy_retain(model->entries[0]));
+    gk_source *first = toy_source(host, host->scope, &toy_entry, 0);
+    gk_source *known[] = {first, toy_source(host, host->scope, &toy_entry, 1)};
+    gk_source *mixed[] = {first, toy_source(host, host->scope, &toy_unprovable_item, 0)};
+    gk_guard *known_differ = toy_require_distinct(host, known, 2);
+    gk_guard *mixed_differ = toy_require_distinct(host, mixed, 2);
+    gk_guard *same = toy_require_same(host, first, toy_source(host, host->scope, &toy_item, 1));
+    gk_plan *plan = toy_plan(host, GK_TIER_WITNESS);
+    warm(host, plan, model, 3);
+    cr_assert_eq(covered_relations(plan), 2);
+
+    toy_set_item(host, model, 0, toy_retain(model->entries[0]));
+    cr_assert_eq(check(host, plan, model).outcome.failed, mixed_differ);
+    toy_set_item(host, model, 0, toy_new(host));
+    warm(host, plan, model, 3);
+    toy_set_entry(host, model, 1, toy_retain(model->entries[0]));
+    cr_assert_eq(check(host, plan, model).outcome.failed, known_differ);
+    toy_set_entry(host, model, 1, toy_new(host));
+    warm(host, plan, model, 3);
+    toy_set_item(host, model, 1, toy_new(host));
+    cr_assert_eq(check(host, plan, model).outcome.failed, same);
+    finish(host, plan, model);
+}
+
+static void alias_the_first_layers(toy_host *hooked) {
+    toy_object *model = hooked->hook_context;
+    toy_set_entry(hooked, model, 1, toy_retain(model->entries[0]));
+}
+
+Test(witness, does_not_cover_a_relation_that_broke_between_the_run_and_its_recording) {
+    toy_object *model = host->hook_context = new_tree(host, 1);
+    gk_source *pair[] = {toy_source(host, host->scope, &toy_entry, 0),
+                         toy_source(host, host->scope, &toy_entry, 1)};
+    gk_guard *differ = toy_require_distinct(host, pair, 2);
+    toy_require(host, toy_source(host, host->scope, &toy_entry, 2), &toy_hooked, 0);
+    gk_plan *plan = toy_plan(host, GK_TIER_WITNESS);
+    host->hook = alias_the_first_layers;
+    cr_assert_eq(check(host, plan, model).verdict, GK_PASS);
+    host->hook = NULL;
+    effort next = check(host, plan, model);
+    cr_assert_eq(next.outcome.witnesses_held, 1);
+    cr_assert_eq(next.outcome.failed, differ);
+    finish(host, plan, model);
+}
+
 Test(witness, memory_behind_an_unprovable_tag_is_read_only_after_it) {
     toy_object *model = toy_new(host);
     toy_set_has_next(&model->plain, true);
