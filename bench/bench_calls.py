@@ -34,7 +34,7 @@ TARGETS = {
     "rmsnorm-grad": (1.6, 1.4),
     "llama-grad": (2.2, 2),
 }
-WITH_STRICT = ("rmsnorm", "layers", "llama")
+WITH_STRICT = ("rmsnorm", "layers", "llama", "decode")
 MOST_STRICT = 1.5  # As a multiple of the default mode.
 ROW = "{:<17}{:<7}{:>9}{:>11}{:>10}{:>8}{:>8}  {}"
 

@@ -29,6 +29,7 @@ TARGETS = {
     "bert": (15, 15),
     "resnet": (15, 15),
     "decode": (12, 8),
+    "static-decode": (12, 8),
     "layer": (8, 4),
     "bert-dynamic": (12, 12),
     "bert-entries": (25, 12),
@@ -40,9 +41,13 @@ TARGETS = {
     "churn": (1, 1),
     **dict.fromkeys(("gpt2", "gemma", "t5", "vit"), (15, 15)),
 }
-OPTIONS = {"bert-dynamic": ["bert", "--dynamic"], "bert-entries": ["bert", "--entries", "6"]}
+OPTIONS = {
+    "static-decode": ["static_decode"],
+    "bert-dynamic": ["bert", "--dynamic"],
+    "bert-entries": ["bert", "--entries", "6"],
+}
 # The most that strict mode may cost, as a multiple of the default mode.
-STRICT_TARGETS = {"llama": 1.5, "bert": 1.5, "resnet": 1.5}
+STRICT_TARGETS = {"llama": 1.5, "bert": 1.5, "resnet": 1.5, "static-decode": 1.5}
 # CPython 3.11 has no dict watchers, so a witness has more to compare. Only llama has targets of its
 # own there, and strict mode has to be faster than stock.
 IS_WITHOUT_WATCHERS = sys.version_info < (3, 12)

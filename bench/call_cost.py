@@ -25,7 +25,6 @@ from unittest import mock
 
 import numpy as np
 import torch
-import transformers as hf
 from torch._inductor.compile_fx import compile_fx
 from torch._inductor.output_code import CompiledFxGraph
 
@@ -143,15 +142,8 @@ def plain(build):
 
 
 def static_decode():
-    """One step of generation into a preallocated cache, as serving does."""
-    model, _ = guard_cost.llama()
-    cache = hf.StaticCache(config=model.config, max_cache_len=64)
-    model(*guard_cost.tokens(2), past_key_values=cache, use_cache=True)
-
-    def run(model, ids, cache):
-        return model(ids, past_key_values=cache, use_cache=True).logits
-
-    return model, run, lambda batch: (torch.randint(0, 128, (batch, 1)), cache)
+    holder, make_args = guard_cost.static_decode()
+    return holder.model, holder.run, make_args
 
 
 def layers(options):

@@ -76,6 +76,18 @@ def decode():
     ), make_args
 
 
+def static_decode():
+    """One step of generation into a preallocated cache, as serving does."""
+    model, _ = llama()
+    cache = hf.StaticCache(config=model.config, max_cache_len=64)
+    model(*tokens(2), past_key_values=cache, use_cache=True)
+
+    def run(model, ids, cache):
+        return model(ids, past_key_values=cache, use_cache=True).logits
+
+    return Holder(model, run), lambda batch: (torch.randint(0, 128, (batch, 1)), cache)
+
+
 def layer():
     """One compiled layer serving all 32 in turn, as after `layer.compile()` on each."""
     model, _ = llama()
@@ -187,7 +199,7 @@ def churn():
 
 
 WORKLOADS = (llama, decode, layer, bert, resnet, mlp, add, adamw, training, drift, churn)
-MODELS = {build.__name__: build for build in (*WORKLOADS, gpt2, gemma, t5, vit)}
+MODELS = {build.__name__: build for build in (*WORKLOADS, static_decode, gpt2, gemma, t5, vit)}
 
 
 @contextlib.contextmanager
