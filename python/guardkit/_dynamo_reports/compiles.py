@@ -187,7 +187,7 @@ def _follow_callback(call: Callable[..., Any]) -> Callable[..., Any]:
 def _add_entry(guards: Any, code: types.CodeType, scope: dict[str, Any], taken: Notes) -> None:
     """One that no call compiled: it was loaded, or compiled ahead of time."""
     function = functions.identify(code, scope)
-    entries.attach(guards, function, taken)
+    entries.attach(guards, function, taken, is_loaded=True)
     # Its values are stand-ins, from which the owner cannot always be told.
     entries.set_origin(guards, entries.Origin())
     with journal.lock:

@@ -90,7 +90,9 @@ def own(entries: list[Entry], function: Function) -> list[Entry]:
     ]
 
 
-def attach(guards: Any, function: Function, notes: Notes) -> journal.Meter | None:
+def attach(
+    guards: Any, function: Function, notes: Notes, *, is_loaded: bool = False
+) -> journal.Meter | None:
     """To a new entry. Only one that guardkit checks has a meter."""
     set_origin(guards, origin := Origin(function.owner))
     if not (checker := getattr(guards, "checker", None)):
@@ -105,7 +107,7 @@ def attach(guards: Any, function: Function, notes: Notes) -> journal.Meter | Non
                 guard["name"] = name
         return json.dumps(listed)
 
-    way = functools.partial(obstacles.way_of, checker, guards.direct)
+    way = functools.partial(obstacles.way_of, checker, guards.direct, is_loaded)
     meter = journal.Meter(checker, function.place, list_guards, way)
     vars(guards)["report_data"] = explainer, meter, origin
     return meter

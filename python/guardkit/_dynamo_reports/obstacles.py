@@ -63,6 +63,7 @@ OBSTACLES = {
         "undo the patch",
     ),
     "context": Obstacle("its backend, or compiled autograd, sets up a context around every call"),
+    "loaded": Obstacle("it was compiled ahead of time, or loaded from a saved package"),
     "precompiled": Obstacle("it has precompiled entries, which come first"),
     "skipped": Obstacle(
         "Dynamo has given up on it, and runs it as it is", "see TORCH_LOGS=+dynamo for the cause"
@@ -94,12 +95,13 @@ OBSTACLES = {
 }
 
 
-def way_of(checker: Checker, entry: DirectEntry | None) -> Way:
+def way_of(checker: Checker, entry: DirectEntry | None, is_loaded: bool) -> Way:
     """How the latest call went that this entry knows of."""
     if entry is None:
         return Way(0, 0, False, *OBSTACLES["off"])
     if not entry.noted:
-        obstacle = OBSTACLES["inner_frame" if checker.hits else "not_called"]
+        bypass = "loaded" if is_loaded else "inner_frame"
+        obstacle = OBSTACLES[bypass if checker.hits else "not_called"]
         return Way(0 if checker.hits else -1, 0, False, *obstacle)
     key = entry.obstacle or getattr(entry.body, "shortfall", None)
     return Way(entry.noted, entry.calls, not entry.obstacle, *(OBSTACLES[key] if key else ()))

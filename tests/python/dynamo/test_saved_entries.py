@@ -27,6 +27,11 @@ def assert_served(function):
     assert now["witness_hits"] + now["plan_runs"] >= hits["witness_hits"] + hits["plan_runs"] + 6
     assert now["left_to_dynamo"] == {}, now
 
+def assert_said_to_be_loaded():
+    (function,) = guardkit.summary().functions
+    if guardkit.stats()["features"]["direct"]:
+        assert not function.direct and "ahead of time" in function.direct_reason, function
+
 def assert_refused(function, reason, *args):
     try:
         function(*args)
@@ -72,6 +77,7 @@ def test_ahead_of_time_compilation(run_step, tmp_path):
     run_step(
         f"function = torch.compiler.load_compiled_function(open({path}, 'rb'))",
         "assert_served(function)",
+        "assert_said_to_be_loaded()",
         "assert_changes_are_refused(function)",
     )
 
@@ -96,5 +102,6 @@ def test_precompile_caching(run_step):
         "function = torch.compile(apply, backend='eager')",
         "torch.compiler.set_stance('fail_on_recompile')",
         "assert_served(function)",
+        "assert_said_to_be_loaded()",
         "assert_changes_are_refused(function)",
     )
