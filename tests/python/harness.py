@@ -79,7 +79,7 @@ def assert_like_stock(program, inner="eager", strict=False, verify=True, goes_di
             guardkit.disable()
     (expected, stock_graphs), (actual, graphs) = outcomes
     torch.testing.assert_close(actual, expected, rtol=0, atol=0, equal_nan=True)
-    assert graphs == stock_graphs > 0
+    assert graphs == stock_graphs > 0, (graphs, stock_graphs, *map(str, guardkit.misses()[-1:]))
     assert totals.left_to_dynamo == {}
     assert totals["entries"] > 0
     if goes_direct and not verify:

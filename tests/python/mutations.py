@@ -16,6 +16,7 @@ import collections
 import contextlib
 import dataclasses
 import gc
+import inspect
 import math
 import os
 import threading
@@ -102,6 +103,13 @@ def in_namespace(fn, **names):
     return types.FunctionType(fn.__code__.replace(), scope), scope
 
 
+def collect_classes():
+    """Up to CPython 3.12.3, `inspect` keeps alive the last classes that Dynamo asked it about."""
+    if cache := getattr(inspect, "_shadowed_dict_from_mro_tuple", None):
+        cache.cache_clear()
+    gc.collect()
+
+
 def reallocate(release, make, attempts=20_000):
     """Free what ``release()`` gives and try to ``make()`` one at its address.
 
@@ -111,7 +119,7 @@ def reallocate(release, make, attempts=20_000):
     old = release()
     address = id(old)
     del old
-    gc.collect()
+    collect_classes()
     for _ in range(attempts):
         candidate = make()
         if id(candidate) == address:
@@ -783,7 +791,7 @@ def weak_referent_dies():
 
     def mutate():
         owner.clear()
-        gc.collect()
+        collect_classes()
 
     return lambda x: x * (3 if ref() is None else 2), one_vec, mutate
 

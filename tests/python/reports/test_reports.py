@@ -12,6 +12,7 @@ import guardkit
 from guardkit._dynamo import tree
 from guardkit._dynamo_reports import notes
 from guardkit.reports import Frame
+from mutations import collect_classes
 from report_support import compiled
 
 pytestmark = pytest.mark.usefixtures("reported")
@@ -184,7 +185,7 @@ def test_an_invalidated_entry_has_its_diff_and_keeps_nothing_alive():
     run(torch.ones(1), settings, "a")
     reference = weakref.ref(type(settings))
     del settings
-    gc.collect()
+    collect_classes()
     assert reference() is None
     run(torch.ones(1), make_settings(), "b")
     miss = guardkit.misses()[-1]
