@@ -300,6 +300,26 @@ def test_memory_stays_flat_over_compilations_and_resets(totals):
     assert totals["entries"] == 203
 
 
+def test_an_entry_that_outlives_the_modules_of_guardkit_ends_quietly(tmp_path):
+    """At exit, Python empties the modules that are still alive, the latest imports first."""
+    (tmp_path / "early.py").write_text("def add(x):\n    return x + 1\n")
+    done = run_python(
+        """
+        import sys, types, early, torch, guardkit
+        guardkit.enable()
+        early.code = early.add.__code__.replace()
+        compiled = torch.compile(types.FunctionType(early.code, vars(early)), backend="eager")
+        for _ in range(4):
+            compiled(torch.ones(2))
+        del compiled
+        assert guardkit.stats()["entries"] == 1
+        sys.survivors = list(sys.modules.values())
+        """,
+        cwd=tmp_path,
+    )
+    assert done.stderr == ""
+
+
 @pytest.mark.parametrize(
     ("sabotage", "cause"),
     [

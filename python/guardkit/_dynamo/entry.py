@@ -9,6 +9,7 @@ Under the stance `skip_guard_eval_unsafe` a cache entry runs `diff_guard_root` i
 stock holds the guards that tell entries apart. Here it is a second thin root.
 """
 
+import sys
 import types
 import weakref
 from collections.abc import Callable
@@ -40,14 +41,28 @@ class ServedGuards(GuardManagerWrapper):
     direct: DirectEntry | None = None  # What direct calls keep.
     report_data: Any = None  # What the reports keep for as long as the entry lives.
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == versions.CACHE_LINK and value is not None:
+    def __setattr__(
+        self,
+        name: str,
+        value: Any,
+        _is_finalizing: Callable[[], bool] = sys.is_finalizing,
+        _set: Callable[[Any, str, Any], None] = GuardManagerWrapper.__setattr__,
+    ) -> None:
+        """The entry's C++ destructor calls this, and aborts on an exception.
+
+        That can be at exit, when this module's globals are gone.
+        """
+        if not _is_finalizing() and name == versions.CACHE_LINK:
+            self._follow_link(value)
+        _set(self, name, value)
+
+    def _follow_link(self, entry: object) -> None:
+        if entry is not None:
             self.root = self.full_root
             if maker := vars(self).pop("maker", lambda: None)():
                 versions.leave_to_its_entry(maker)
-        elif name == versions.CACHE_LINK and getattr(self, name) is not None:
+        elif getattr(self, versions.CACHE_LINK) is not None:
             self._retire()
-        GuardManagerWrapper.__setattr__(self, name, value)
 
     def _retire(self) -> None:
         """Release all that guardkit added. Dynamo may keep the wrapper itself for good."""

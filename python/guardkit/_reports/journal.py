@@ -10,6 +10,7 @@ import itertools
 import json
 import os
 import pickle
+import sys
 import threading
 import time
 import weakref
@@ -175,7 +176,9 @@ class Meter:
             self._account = account_of(place)
             self._account.meters.add(self)
 
-    def __del__(self) -> None:
+    def __del__(self, _is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if _is_finalizing():  # No report follows, and modules may have lost their globals.
+            return
         self._account.hits += self.checker.hits
         if self.way:
             way = self.way()
