@@ -85,7 +85,9 @@ def measure(setting, *workloads):
 
 
 def in_own_process(*arguments):
-    command, variables = [sys.executable, __file__, *arguments], {"PYTHONHASHSEED": "0"}
+    # OpenMP forgets set_num_threads() in a forked child, whose calls would then fail a guard.
+    variables = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
+    command = [sys.executable, __file__, *arguments]
     done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | variables, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 
