@@ -98,12 +98,13 @@ static void assess(replay *state, uint32_t index, gk_value loaded) {
         profile->breaks++;
     }
     if (gk_op_is_load(op)) {
-        uint64_t *last = &state->sites->last_value[index];
-        if (state->seeks_shared && op->end - index >= GK_LARGE_SUBTREE && *last == loaded.as.bits) {
+        uint16_t hash = (uint16_t)gk_hash_pair(loaded.as.bits, 0);
+        if (state->seeks_shared && op->end - index >= GK_LARGE_SUBTREE &&
+            profile->last_value == hash) {
             profile->breaks = GK_MAX_BREAKS;
             state->has_split = true;
         }
-        *last = loaded.as.bits;
+        profile->last_value = hash;
     }
 }
 

@@ -11,10 +11,9 @@ static uint32_t patience(const gk_site *site) {
 
 gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime, gk_watches *watches,
                         const gk_program *program, gk_error *err) {
-    *sites = (gk_sites){runtime, watches, program, NULL, NULL};
-    sites->last_value = gk_allocate(runtime, program->op_count, sizeof *sites->last_value, err);
+    *sites = (gk_sites){runtime, watches, program, NULL};
     sites->profiles = gk_allocate(runtime, program->op_count, sizeof *sites->profiles, err);
-    return sites->profiles && sites->last_value ? GK_OK : GK_ERR_NO_MEMORY;
+    return sites->profiles ? GK_OK : GK_ERR_NO_MEMORY;
 }
 
 void gk_sites_flush(gk_sites *sites, uint32_t load) {
@@ -42,7 +41,6 @@ void gk_sites_clear(gk_sites *sites) {
         gk_free(sites->runtime, sites->profiles[i].site);
     }
     gk_free(sites->runtime, sites->profiles);
-    gk_free(sites->runtime, sites->last_value);
 }
 
 void gk_site_reward(gk_site *site, gk_witness *witness) {

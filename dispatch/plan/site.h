@@ -35,6 +35,9 @@ typedef struct gk_op_profile {
     gk_site *site;
     uint32_t sleep; /* Visits to pass over before the load is tried as a site again. */
     uint8_t breaks; /* Young witnesses that it broke. GK_MAX_BREAKS excludes it from all. */
+    /* Of a load, a hash of its value in the last recording that covered it. A collision only gives
+     * a subtree a site of its own. */
+    uint16_t last_value;
 } gk_op_profile;
 
 typedef struct gk_sites {
@@ -42,7 +45,6 @@ typedef struct gk_sites {
     gk_watches *watches;
     const gk_program *program;
     gk_op_profile *profiles; /* One for each op. */
-    uint64_t *last_value;    /* Of each load, in the last recording that covered it. */
 } gk_sites;
 
 GK_NODISCARD gk_status gk_sites_init(gk_sites *sites, const gk_runtime *runtime,
