@@ -45,3 +45,16 @@ class Probe:
 def dropping(guard):
     """A guard whose result, which may be the argument, the target does not keep."""
     return lambda trace, x: guard(trace, x) is None
+
+
+class Thing:
+    def __init__(self, **fields):
+        vars(self).update(fields)
+
+
+def echo(*args, **keywords):
+    return args, keywords
+
+
+def giving(value):
+    return lambda *_, **__: value

@@ -1,4 +1,4 @@
-"""Binding, limits, errors, threads and lifetimes."""
+"""How a dispatcher is called: binding, limits and errors."""
 
 import copy
 import functools
@@ -8,27 +8,11 @@ import pickle
 import random
 import subprocess
 import sys
-import threading
-import time
-import weakref
 
 import pytest
 
-from guardkit import _guards, jit
-from jit_support import Probe, dropping, tier  # noqa: F401
-
-
-class Thing:
-    def __init__(self, **fields):
-        vars(self).update(fields)
-
-
-def echo(*args, **keywords):
-    return args, keywords
-
-
-def giving(value):
-    return lambda *_, **__: value
+from guardkit import jit
+from jit_support import Probe, Thing, echo, giving, tier  # noqa: F401
 
 
 def random_function(rng):
@@ -201,59 +185,6 @@ def test_recursion_in_the_target_and_in_build():
         endless()
 
 
-def in_threads(function, count=6):
-    results = [None] * count
-    threads = [
-        threading.Thread(target=lambda at=at: results.__setitem__(at, function(at)))
-        for at in range(count)
-    ]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    return results
-
-
-def test_threads_that_miss_together_share_one_entry():
-    @functools.partial(jit.Dispatcher, limit=1)
-    def slow(trace, n):
-        time.sleep(0.02)
-        return giving(trace.arg("n").constant())
-
-    assert (in_threads(lambda _: slow(7)), slow.entries) == ([7] * 6, 1)
-
-
-def test_a_build_may_wait_for_a_thread_that_misses_too(monkeypatch):
-    monkeypatch.setattr(jit._dispatcher, "_PATIENCE", 0.01)
-    barrier = threading.Barrier(2)
-
-    @jit.Dispatcher
-    def meeting(trace):
-        barrier.wait(60)
-        return lambda: True
-
-    assert in_threads(lambda _: meeting(), 2) == [True, True]
-
-
-def test_threads_get_their_own_answers_while_guards_let_others_run():
-    def is_even(thing):
-        time.sleep(0)
-        return thing.n % 2 == 0
-
-    @functools.partial(jit.Dispatcher, limit=64)
-    def describe(trace, thing):
-        source = trace.arg("thing")
-        source.identity()
-        return giving((source.test(is_even), source.attr("n").constant()))
-
-    def work(at):
-        things = (Thing(n=at + n) for n in range(20))
-        return all(describe(x) == describe(x) == (x.n % 2 == 0, x.n) for x in things)
-
-    assert in_threads(work) == [True] * 6
-    assert describe.entries == 0
-
-
 def test_a_hit_runs_no_python_but_the_target():
     settings = {"gain": 2.0, "mode": "fast"}
 
@@ -350,114 +281,9 @@ def test_a_trace_ends_with_its_build():
         Probe(lambda trace, x: trace.restore(checkpoint))(1)
 
 
-@pytest.fixture
-def no_collections():
-    gc.disable()
-    yield
-    gc.enable()
-
-
-@pytest.mark.parametrize(
-    "guard",
-    [
-        lambda trace, x: (trace, x, x.attr("n") + 1, trace.checkpoint()),
-        dropping(lambda trace, x: x.constant()),
-        dropping(lambda trace, x: x.identity()),
-        dropping(lambda trace, x: x.attr("__init__").identity()),
-        dropping(lambda trace, x: x.attr("parts").constant()),
-        dropping(lambda trace, x: trace.root(x.identity(), "it").attr("n").constant()),
-        lambda trace, x: (x.type(), x.test(bool), x.has_attr("m"), trace.guard(x.attr("n") > 0)),
-    ],
-)
-def test_no_argument_is_kept_alive(guard, no_collections):
-    probe = Probe(guard)
-    for n in (1, -1):  # The second call makes a report.
-        thing = Thing(n=n, parts=[Thing()])
-        references = weakref.ref(thing), weakref.ref(thing.parts[0])
-        probe(thing)
-        del thing
-        assert [each() for each in references] == [None, None]
-
-
-def test_an_entry_goes_with_its_object_and_leaves_its_place(no_collections):
-    targets = weakref.WeakSet()
-
-    @functools.partial(jit.Dispatcher, limit=1)
-    def number(trace, thing):
-        targets.add(target := giving(trace.arg("thing").identity().n))
-        return target
-
-    for n in range(50):  # Each takes the address of the last.
-        thing = Thing(n=n)
-        assert [number(thing), number(thing), number.entries] == [n, n, 1]
-        del thing
-        assert (number.entries, len(targets)) == (0, 0)
-
-
-def test_an_entry_goes_with_a_class():
-    probe = Probe(dropping(lambda trace, x: x.type()))
-    probe(type("Passing", (), {})())
-    gc.collect()
-    assert probe.dispatcher.entries == 0
-
-
-def test_an_object_without_weak_references_is_let_go_when_nobody_else_has_it():
-    first, second = (Probe(lambda trace, x: x.identity()[0].n, limit=1) for _ in range(2))
-    for n in range(20):
-        box = [Thing(n=n)]
-        assert first(box) == second(box) == n
-    inside = weakref.ref(box[0])
-    del box
-    gc.collect()
-    assert (inside(), first.dispatcher.entries, second.dispatcher.entries) == (None, 0, 0)
-
-
-def test_a_target_may_remove_its_own_entry():
-    @jit.Dispatcher
-    def once(trace):
-        parts = Thing(n=1)
-        return lambda: (once.clear(), gc.collect(0), parts.n)[2]
-
-    assert [once(), once(), once.entries] == [1, 1, 0]
-
-
-def test_a_list_that_is_guarded_by_identity_goes_though_its_parts_refer_to_it():
-    probe, parent = Probe(dropping(lambda trace, x: x.attr("children").identity())), Thing()
-    child = Thing(parent=parent)
-    parent.children, reference = [child], weakref.ref(parent)
-    probe(parent)
-    del parent
-    gc.collect()
-    assert not probe.misses(child.parent)
-    del child
-    gc.collect()
-    assert reference() is None
-    assert probe.dispatcher.entries == 0
-
-
 def test_its_signature_is_that_of_build_after_the_trace():
     dispatcher = jit.Dispatcher(lambda trace, a, /, b=1, *rest, c=2: echo)
     assert str(inspect.signature(dispatcher)) == "(a, /, b=1, *rest, c=2)"
-
-
-def test_a_dispatcher_in_a_cycle_is_collected():
-    def make():
-        scope = {}
-
-        @jit.Dispatcher
-        def cyclic(trace):
-            trace.root(scope, "scope").item("self").test(lambda _: cyclic)
-            return lambda: cyclic
-
-        scope["self"] = cyclic
-        return weakref.ref(cyclic() and cyclic() and cyclic())
-
-    make()
-    gc.collect()
-    before, reference = _guards.allocated_bytes(), make()
-    gc.collect()
-    assert reference() is None
-    assert _guards.allocated_bytes() <= before + 1024
 
 
 def test_ctrl_c_in_a_guard_is_not_lost():
